@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.25)
+
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  set(CMAKE_CUDA_ARCHITECTURES 80-real 90)
+endif()
+project(warploom VERSION 0.1.0 DESCRIPTION "A persistent-kernel task runtime for CUDA" LANGUAGES CXX CUDA)
+
+option(WARPLOOM_BUILD_APPS "Build the demo apps and the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(WARPLOOM_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(WARPLOOM_WERROR "Treat warnings in Warploom's own code as errors" OFF)
+set(WARPLOOM_SANITIZE "" CACHE STRING "Host sanitizers for Warploom's own targets: address, undefined, thread")
+set(WARPLOOM_DATA_DIR "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH "Real inputs; tests that need them skip without")
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+endif()
+
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+if(WARPLOOM_BUILD_APPS)
+  add_subdirectory(apps)
+endif()
+if(WARPLOOM_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

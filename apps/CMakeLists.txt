@@ -1,0 +1,1 @@
+warploom_add_subdirectories()

@@ -1,0 +1,3 @@
+if(WARPLOOM_BUILD_APPS)
+  warploom_add_subdirectories()
+endif()
