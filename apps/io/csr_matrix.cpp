@@ -1,0 +1,41 @@
+#include "io/csr_matrix.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace warploom::io {
+
+csr_matrix to_csr(std::int32_t rows, std::int32_t columns, const std::vector<matrix_entry>& entries) {
+  csr_matrix matrix{.rows = rows, .columns = columns};
+  std::vector<std::int32_t>& offsets = matrix.row_offsets;
+  offsets.assign(static_cast<std::size_t>(rows) + 1, 0);
+
+  // A counting sort by row. Scattering moves each offset from its row's start to its end.
+  for (const matrix_entry& entry : entries) ++offsets[entry.row];
+  std::exclusive_scan(offsets.begin(), offsets.end(), offsets.begin(), 0);
+  std::vector<matrix_entry> by_row(entries.size());
+  for (const matrix_entry& entry : entries) by_row[offsets[entry.row]++] = entry;
+
+  matrix.column_indices.reserve(entries.size());
+  matrix.values.reserve(entries.size());
+  const auto by_column = [](const matrix_entry& a, const matrix_entry& b) { return a.column < b.column; };
+  auto first = by_row.begin();
+  for (std::int32_t row = 0; row < rows; ++row) {
+    const auto last = by_row.begin() + offsets[row];
+    offsets[row] = static_cast<std::int32_t>(matrix.entries());
+    if (!std::is_sorted(first, last, by_column)) std::stable_sort(first, last, by_column);
+    for (auto entry = first; entry != last; ++entry) {
+      if (entry != first && entry->column == matrix.column_indices.back()) {
+        matrix.values.back() += entry->value;
+      } else {
+        matrix.column_indices.push_back(entry->column);
+        matrix.values.push_back(entry->value);
+      }
+    }
+    first = last;
+  }
+  offsets[rows] = static_cast<std::int32_t>(matrix.entries());
+  return matrix;
+}
+
+}  // namespace warploom::io

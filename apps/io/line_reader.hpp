@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace warploom::io {
+
+/// All that the readers throw. The message is one line: "FILE:LINE: cause", or "FILE: cause".
+struct input_error : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// The contents of a file, decompressed if it is gzip. Refuses what is cut short, damaged or not text.
+std::string read_text(const std::string& path);
+
+/// Walks the lines of a text that are not blank, and knows where it is. This is the one place that deals with
+/// line ends (LF, CRLF, CR or none), byte-order marks and the spaces around a line.
+class line_reader {
+ public:
+  /// `text` must outlive the reader. `name` is for messages.
+  line_reader(std::string_view text, std::string name) : rest_(text), name_(std::move(name)) {}
+
+  /// Moves to the next line that is not blank and does not start with one of `comment_marks`. False at the end.
+  bool next(std::string_view comment_marks = {});
+
+  /// The current line, never empty, without the spaces around it.
+  [[nodiscard]] std::string_view line() const { return line_; }
+  [[nodiscard]] std::size_t number() const { return number_; }
+  [[nodiscard]] std::size_t bytes_left() const { return rest_.size(); }
+
+  /// Throws input_error, naming the file and the current line.
+  [[noreturn]] void fail(const std::string& cause) const;
+  /// Throws input_error, naming the file only.
+  [[noreturn]] void fail_file(const std::string& cause) const;
+
+ private:
+  std::string_view rest_;
+  std::string name_;
+  std::string_view line_;
+  std::size_t number_ = 0;
+  std::size_t lines_passed_ = 0;
+};
+
+}  // namespace warploom::io

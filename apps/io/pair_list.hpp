@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/sequences.hpp"
+
+namespace warploom::io {
+
+/// Positions in the queries and in the targets.
+struct sequence_pair {
+  std::size_t query;
+  std::size_t target;
+
+  bool operator==(const sequence_pair&) const = default;
+};
+
+struct pair_list {
+  std::vector<sequence_pair> pairs;  ///< in the file's order; at least one
+  std::string header;                ///< the first row, if it was taken for column names; tell the user
+};
+
+/// Reads a table, plain or gzip, whose first two columns hold a query id and a target id. Columns are separated by
+/// tabs, commas, semicolons or spaces, and may be quoted. Throws input_error, also for an id that names no record or
+/// several different ones.
+pair_list read_pair_list(const std::string& path, const std::vector<sequence>& queries,
+                         const std::vector<sequence>& targets);
+
+/// The same from text in memory. `name` is for messages.
+pair_list parse_pair_list(std::string_view text, const std::string& name, const std::vector<sequence>& queries,
+                          const std::vector<sequence>& targets);
+
+}  // namespace warploom::io
