@@ -95,6 +95,11 @@ void command_line::choice(const std::string& name, std::string& value, std::vect
 void command_line::byte_size(const std::string& name, std::uint64_t& value, const std::string& help) {
   parser_->add_option(name, value, help)
       ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description(""))
+      ->check([](const std::string& bytes) {
+        // A negative size has wrapped around by now.
+        std::int64_t size = 0;
+        return std::string(parse_number(bytes, size) && size >= 0 ? "" : "the size is negative or too large");
+      })
       ->type_name("SIZE");
 }
 
