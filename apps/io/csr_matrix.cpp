@@ -13,23 +13,23 @@ csr_matrix to_csr(std::int32_t rows, std::int32_t columns, const std::vector<mat
   // A counting sort by row. Scattering moves each offset from its row's start to its end.
   for (const matrix_entry& entry : entries) ++offsets[entry.row];
   std::exclusive_scan(offsets.begin(), offsets.end(), offsets.begin(), 0);
-  std::vector<matrix_entry> by_row(entries.size());
-  for (const matrix_entry& entry : entries) by_row[offsets[entry.row]++] = entry;
+  std::vector<std::pair<std::int32_t, std::int32_t>> by_row(entries.size());  // column, position in `entries`
+  for (std::int32_t i = 0; i < std::ssize(entries); ++i) by_row[offsets[entries[i].row]++] = {entries[i].column, i};
 
   matrix.column_indices.reserve(entries.size());
   matrix.values.reserve(entries.size());
-  const auto by_column = [](const matrix_entry& a, const matrix_entry& b) { return a.column < b.column; };
   auto first = by_row.begin();
   for (std::int32_t row = 0; row < rows; ++row) {
     const auto last = by_row.begin() + offsets[row];
     offsets[row] = static_cast<std::int32_t>(matrix.entries());
-    if (!std::is_sorted(first, last, by_column)) std::stable_sort(first, last, by_column);
+    std::sort(first, last);
     for (auto entry = first; entry != last; ++entry) {
-      if (entry != first && entry->column == matrix.column_indices.back()) {
-        matrix.values.back() += entry->value;
+      const auto [column, position] = *entry;
+      if (entry != first && column == matrix.column_indices.back()) {
+        matrix.values.back() += entries[position].value;
       } else {
-        matrix.column_indices.push_back(entry->column);
-        matrix.values.push_back(entry->value);
+        matrix.column_indices.push_back(column);
+        matrix.values.push_back(entries[position].value);
       }
     }
     first = last;

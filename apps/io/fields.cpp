@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
+#include <memory>
 
 namespace warploom::io {
 namespace {
@@ -12,8 +13,8 @@ namespace {
 template <class Number>
 std::errc parse_whole_word(std::string_view word, Number& value) {
   if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
-  const char* const end = word.data() + word.size();
-  const auto [stop, problem] = std::from_chars(word.data(), end, value);
+  const char* const end = std::to_address(word.end());
+  const auto [stop, problem] = std::from_chars(std::to_address(word.begin()), end, value);
   return stop == end ? problem : std::errc::invalid_argument;
 }
 

@@ -13,6 +13,7 @@ namespace warploom::io {
 namespace {
 
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+constexpr std::string_view no_break_space = "\xC2\xA0";
 constexpr unsigned chunk_bytes = 1 << 17;
 
 struct gzip_closer {
@@ -40,6 +41,9 @@ std::string read_text(const std::string& path) {
   if (status == Z_ERRNO) throw failure(std::strerror(errno));
   if (status == Z_BUF_ERROR) throw failure("the gzip data is truncated");
   if (status != Z_OK) throw failure("the gzip data is damaged");
+
+  // Text pasted from a web page has these, and one after an id would silently become part of it.
+  for (std::size_t at = 0; (at = text.find(no_break_space, at)) != std::string::npos;) text[at] = text[at + 1] = ' ';
   return text;
 }
 

@@ -12,7 +12,8 @@ struct input_error : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// The contents of a file, decompressed if it is gzip. Refuses what is cut short, damaged or not text.
+/// The contents of a file, decompressed if it is gzip, with plain spaces for no-break ones.
+/// Refuses what is cut short, damaged or not text.
 std::string read_text(const std::string& path);
 
 /// Walks the lines of a text that are not blank, and knows where it is. This is the one place that deals with

@@ -116,6 +116,7 @@ pair_list parse_pair_list(std::string_view text, const std::string& name, const 
   while (lines.next()) {
     const std::string_view line = lines.line();
     if (line.find_first_not_of("\t,; \"") == std::string_view::npos) continue;  // a spreadsheet's empty row
+    if (lines.number() == 1 && line.starts_with("sep=")) continue;              // Excel's hint
     const row ids = split_row(line, query_index, target_index);
     if (line.front() == '#' && !query_index.knows(ids.query)) continue;
     if (ids.query.empty()) lines.fail("expected a query id and a target id, found " + quote(line));

@@ -56,6 +56,11 @@ TEST(read_text, unpacks_gzip_of_several_members) {
   EXPECT_EQ(read_text(folder.write("f", gzip(folder, first) + gzip(folder, "tail"))), first + "tail");
 }
 
+TEST(read_text, a_no_break_space_ends_an_id) {
+  test::scratch_folder folder;
+  EXPECT_EQ(read_sequences(folder.write("f", ">id\xC2\xA0text\nMK\n")).at(0).id, "id");
+}
+
 TEST(read_text, refuses_gzip_cut_anywhere) {
   test::scratch_folder folder;
   const std::string packed = gzip(folder, ">a\nACGTTGCAAGCTAGCTAGGATCGAT\n");

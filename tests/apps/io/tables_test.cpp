@@ -26,6 +26,7 @@ TEST(pair_list, reads_the_same_however_it_is_saved) {
 
 TEST(pair_list, reports_the_row_that_it_takes_for_a_header) {
   EXPECT_EQ(parse_pairs("query,target\nQ|1,T1\n").header, "query,target");
+  EXPECT_EQ(parse_pairs("sep=;\nquery;target\nQ|1;T1\n").header, "query;target");
   EXPECT_EQ(parse_pairs("Q|1,T1\n").header, "");
 }
 
