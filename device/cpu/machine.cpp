@@ -1,0 +1,216 @@
+#include "machine.hpp"
+
+#include <array>
+#include <chrono>
+#include <deque>
+#include <random>
+#include <thread>
+
+#include <warploom/device/block.hpp>
+#include <warploom/device/cpu_lane.hpp>
+
+#include "fiber.hpp"
+
+namespace warploom::detail::cpu {
+namespace {
+
+// Each stack is cut a little shorter than the one before, so that their tops do not all fall in one cache set.
+constexpr std::size_t stack_bytes = std::size_t{256 + 64} << 10;
+constexpr std::size_t stack_stagger = 448;
+
+thread_local multiprocessor* running_here = nullptr;
+
+}  // namespace
+
+/// Runs one block at a time on the calling thread. Lanes switch only where they meet or yield.
+class multiprocessor {
+ public:
+  multiprocessor(machine& owner, u32 block_warps, std::size_t shared_bytes, u32 seed)
+      : owner_{owner},
+        shared_{shared_bytes},
+        stacks_{block_warps * warp_size * stack_bytes},
+        lanes_(block_warps * warp_size),
+        warps_(block_warps),
+        random_{seed} {
+    for (std::size_t lane = 0; lane < lanes_.size(); ++lane) {
+      lanes_[lane].attach(stacks_.data() + lane * stack_bytes, stack_bytes - lane % 128 * stack_stagger);
+    }
+  }
+
+  ~multiprocessor() {
+    allow_access(shared_.data(), shared_.size());
+    for (std::size_t lane = 1; owner_.trapped() && lane <= lanes_.size(); ++lane) {
+      allow_access(stacks_.data() + lane * stack_bytes - stack_bytes, stack_bytes);
+    }
+  }
+
+  void run_block(const program& code, const grid& g, u32 block) {
+    running_here = this;
+    code_ = &code;
+    grid_ = &g;
+    current.block = block;
+    current.shared = shared_.data();
+    forbid_access(shared_.data() + arena_offset, shared_.size() - arena_offset);
+    for (u32 lane = 0; lane < lanes_.size(); ++lane) {
+      lanes_[lane].start([] { running_here->run_lane(); });
+      ready_.push_back(lane);
+    }
+    thread_.switch_to(take_next());
+  }
+
+  const u64* meet(u32 kind, u64 value) {
+    warp_state& warp = warps_[current.warp];
+    std::array<u64, warp_size>& values = warp.values[warp.meetings % 2];
+    values[current.lane] = value;
+    if (last_to_arrive(warp, kind)) {
+      ++warp.meetings;
+      if (kind == static_cast<u32>(meeting::unit_end)) busy_ &= ~bit(current.warp);
+      wake(current.warp);
+    }
+    suspend();
+    return values.data();
+  }
+
+  void barrier(meeting kind, u32 id, u32 warps) {
+    constexpr u32 at_barrier = 0x100;
+    if (last_to_arrive(warps_[current.warp], at_barrier | static_cast<u32>(kind))) {
+      barrier_state& point = barriers_.at(id);
+      if (point.warps != 0 && point.kind != kind) diverge();
+      point = {point.warps | bit(current.warp), kind};
+      if (count_bits(point.warps) == warps) {
+        if (kind == meeting::unit_end) busy_ &= ~point.warps;
+        for (; point.warps != 0; point.warps &= point.warps - 1) wake(lowest_bit(point.warps));
+      }
+    }
+    suspend();
+  }
+
+  void note_leader(u32 leader) {
+    warps_[current.warp].leader = leader;
+    busy_ |= bit(current.warp);
+    idle_yields_ = 0;
+  }
+
+  void yield() {
+    // With nothing to run, leave the core to the other SMs and to the host, and after a while stop burning it.
+    constexpr u64 yields_a_round = 32;
+    constexpr u64 rounds_before_sleep = 256;
+    if (++idle_yields_ % (busy_ != 0 ? 64 * yields_a_round : yields_a_round) == 0) {
+      if (busy_ == 0 && idle_yields_ > rounds_before_sleep * yields_a_round) {
+        std::this_thread::sleep_for(std::chrono::microseconds{20});
+      } else {
+        std::this_thread::yield();
+      }
+    }
+    ready_.push_back(running_);
+    suspend();
+  }
+
+  [[noreturn]] void trap() {
+    owner_.trap();
+    lanes_[running_].exit_to(thread_);
+    __builtin_unreachable();
+  }
+
+ private:
+  struct warp_state {
+    std::array<std::array<u64, warp_size>, 2>
+        values;  // a quick lane may reach the next meeting before a slow one reads
+    u32 meetings = 0;
+    u32 arrived = 0;
+    u32 kind = 0;
+    u32 leader = 0;
+  };
+  struct barrier_state {
+    u32 warps = 0;
+    meeting kind{};
+  };
+
+  void run_lane() {
+    code_->lane(*grid_);
+    fiber& self = lanes_[running_];
+    self.exit_to(take_next());
+  }
+
+  bool last_to_arrive(warp_state& warp, u32 kind) {
+    if (warp.arrived != 0 && warp.kind != kind) diverge();
+    warp.kind = kind;
+    warp.arrived = (warp.arrived + 1) % warp_size;
+    return warp.arrived == 0;
+  }
+
+  void diverge() { code_->on_divergence(*grid_, warps_[current.warp].leader); }
+
+  /// A warp usually goes straight on, which keeps its stacks in the cache. Its lanes run in a shaken order.
+  void wake(u32 warp) {
+    const auto dice = static_cast<u32>(random_());
+    const bool goes_on = dice / warp_size % 16 != 0;
+    for (u32 lane = 0; lane < warp_size; ++lane) {
+      const u32 index = warp * warp_size + (lane ^ dice % warp_size);
+      goes_on ? ready_.push_front(index) : ready_.push_back(index);
+    }
+  }
+
+  fiber& take_next() {
+    if (ready_.empty() || owner_.trapped()) return thread_;
+    running_ = ready_.front();
+    ready_.pop_front();
+    current.lane = running_ % warp_size;
+    current.warp = running_ / warp_size;
+    return lanes_[running_];
+  }
+
+  void suspend() {
+    fiber& self = lanes_[running_];
+    if (fiber& next = take_next(); &next != &self) self.switch_to(next);
+  }
+
+  machine& owner_;
+  mapping shared_;
+  mapping stacks_;
+  fiber thread_;
+  std::vector<fiber> lanes_;
+  std::vector<warp_state> warps_;
+  std::array<barrier_state, 16> barriers_{};
+  std::deque<u32> ready_;
+  std::minstd_rand random_;
+  const program* code_ = nullptr;
+  const grid* grid_ = nullptr;
+  u32 running_ = 0;
+  u32 busy_ = 0;  // a bit for each warp that is in a unit
+  u64 idle_yields_ = 0;
+};
+
+machine::machine(u32 multiprocessors, u32 block_warps, std::size_t shared_bytes, u32 seed) {
+  for (u32 index = 0; index < multiprocessors; ++index) {
+    multiprocessors_.push_back(
+        std::make_unique<multiprocessor>(*this, block_warps, shared_bytes, seed * 64 + index + 1));
+  }
+}
+
+machine::~machine() { multiprocessors_.clear(); }
+
+void machine::run(const program& code, const grid& g) {
+  std::atomic<u32> next_block{0};
+  std::vector<std::jthread> threads;
+  for (u32 index = 0; index < smaller<std::size_t>(multiprocessors_.size(), g.sizes.blocks); ++index) {
+    threads.emplace_back([&, index] {
+      for (u32 block = next_block++; block < g.sizes.blocks && !trapped(); block = next_block++) {
+        multiprocessors_[index]->run_block(code, g, block);
+      }
+    });
+  }
+}
+
+const u64* meet(meeting kind, u64 value) { return running_here->meet(static_cast<u32>(kind), value); }
+void barrier(meeting kind, u32 id, u32 warps) { running_here->barrier(kind, id, warps); }
+void note_leader(u32 leader) { running_here->note_leader(leader); }
+void yield() { running_here->yield(); }
+void trap() { running_here->trap(); }
+
+u64 nanoseconds() {
+  const auto now = std::chrono::steady_clock::now().time_since_epoch();
+  return static_cast<u64>(std::chrono::duration_cast<std::chrono::nanoseconds>(now).count());
+}
+
+}  // namespace warploom::detail::cpu

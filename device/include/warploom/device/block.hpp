@@ -1,0 +1,173 @@
+// The state that a block keeps at the start of its shared memory. The arena follows it. All of it starts zeroed.
+#pragma once
+
+#include <warploom/device/grid.hpp>
+
+namespace warploom::detail {
+
+inline constexpr u8 no_queue = 0xff;
+
+/// Where a slab lies in the arena.
+struct slab {
+  u32 bits;
+
+  WARPLOOM_FN static slab of(u32 first_page, u32 pages) { return {first_page << 16 | pages}; }
+  WARPLOOM_FN u32 first_page() const { return bits >> 16; }
+  WARPLOOM_FN u32 pages() const { return bits & 0xffff; }
+};
+
+/// What a warp has been given: a team of warps that it leads, a slab and a barrier. It keeps them from unit to unit.
+/// Written under the block's lock, except that the leader lets go of it all by clearing `team`.
+struct alignas(16) grant {
+  block_word<u32> team;  ///< a bit for each warp, the leader included; the release of zero hands the slab on
+  slab memory;
+  stage_tag tag;  ///< with `queue`, what the leader claims from
+  u8 queue;
+  u8 barrier;
+};
+
+/// A message to an idle warp. Its release publishes the grant and `seat::delivery`, or the leader's seat.
+struct mail {
+  enum : u32 {
+    none,
+    claimed,  ///< lead: `delivery` is the ticket of a claim made for you
+    popped,   ///< lead: `delivery` is a position in the shared queue
+    handed,   ///< lead: `delivery` is the tag of a one-unit batch
+    served,   ///< lead: your request has been met
+    assist,   ///< join a leader for one unit
+    stop,     ///< never sent: what waiting returns when the kernel ends
+  };
+  u32 bits;
+
+  WARPLOOM_FN static mail to_assist(u32 leader, u32 rank) { return {assist | leader << 8 | rank << 16}; }
+  WARPLOOM_FN u32 kind() const { return bits & 0xff; }
+  WARPLOOM_FN u32 leader() const { return bits >> 8 & 0xff; }
+  WARPLOOM_FN u32 rank() const { return bits >> 16; }
+};
+
+enum class work_kind : u8 { entries, indices, count, scatter, children, last };
+
+/// Where the units in a leader's hand come from, and where they report.
+struct work {
+  const std::byte* task;
+  const std::byte* units;
+  entry_header
+      common;  ///< indices: every unit's need. Spawned work: the root's index, and the number of siblings as bytes
+  u32 source;  ///< as `item::source`
+  u32 sequence;
+  u32 join;  ///< the node to report to, or `node::none` for the batch
+  work_kind kind;
+  u8 type;
+  bool alone : 1;    ///< the only unit of its batch
+  bool sorted : 1;   ///< from a sorted queue
+  bool careful : 1;  ///< something must be done after each unit
+
+  WARPLOOM_FN bool spawned() const { return kind >= work_kind::children; }
+};
+
+/// Why a leader stopped short of the end of its range.
+enum class pause : u8 {
+  none,
+  misfit,    ///< the next unit needs another grant
+  refit,     ///< the slab should shrink or move first
+  refitted,  ///< and it has
+  refused,   ///< the next unit is beyond every limit
+  attend,    ///< the last unit failed, or its work is `careful`
+};
+
+/// A warp's own state. It lives here so that it takes no registers from the task. Only lane 0 of that warp writes it.
+struct alignas(16) seat {
+  work job;
+  entry_header unit;  ///< the unit at `begin`
+  u32 begin;          ///< the range in hand
+  u32 end;
+  u64 delivery;             ///< written by the sender of mail
+  block_word<u64> failure;  ///< set by any thread of the running unit: a flag above its first code
+  u32 queue_end;            ///< written by the sender of mail
+  u32 slab_offset;          ///< in bytes from the start of shared memory, past any guard
+  i32 slab_bytes;           ///< the largest unit that the slab holds
+  i32 shrink_bytes;         ///< a unit this small belongs to a smaller size class
+  i32 owed;                 ///< units run less units spawned, not yet reported to `job.join`
+  u32 finished;             ///< the submitted units among those
+  u32 started_at;           ///< the low half of the clock: the start of the last unit
+  u32 claimed_at;
+  u32 reported_at;
+  stage_tag ended;  ///< a binning stage that this warp has ended, and must follow with the next
+  u32 left;         ///< in the queue, after the last claim
+  u8 run;           ///< units a claim
+  u8 queue;
+  u8 team_size;
+  u8 stack_bottom;
+  u8 stack_size;
+  u8 spill_chunk;
+  pause paused;
+  bool leading : 1;
+  bool has_run : 1;  ///< since it was granted
+  bool fresh : 1;    ///< the range in hand was claimed just now, so its batch was not cancelled
+};
+
+/// What the scout last found, for the leaders to act on between units.
+struct mood {
+  enum : u32 {
+    starved = 1,   ///< warps are idle for want of memory: give back what you do not need
+    reserved = 2,  ///< a request is waiting: spawned work must queue up behind it
+    urgent = 4,    ///< a high-priority batch is waiting: put spawned work aside
+  };
+};
+
+/// What the relay keeps while its warp assists a unit.
+struct relay_state {
+  u32 next;       ///< the sequence number of the next record to take from the ring
+  u32 published;  ///< as last read
+  u32 retired;    ///< all batches before this one have ended
+  u32 cancel_epoch;
+  u32 cancelling;  ///< a bit for each board entry whose queues are to be emptied
+  u32 rover;       ///< the last group of slots searched for overlapping batches
+  u64 polled_at;
+  u64 reported_at;
+  u64 busy_at;
+  bool dismissed;
+  bool fenced_off;  ///< the next record belongs to a later launch
+  bool closed;
+};
+
+struct alignas(page_bytes) block_state {
+  seat seats[most_warps];
+  grant grants[most_warps];
+  block_word<u32> mailboxes[most_warps];
+  /// A warp that has a unit in hand and no room for it posts a `shape` here, under its place in line. The scout clears
+  /// it.
+  block_word<u32> requests[most_warps];
+  alignas(16) u32 slab_starts[most_warps];  ///< scratch, under the lock
+
+  block_word<u32> lock;
+  block_word<u32> refits;  ///< counts slabs that have shrunk or moved
+  block_word<u32> request_turn;
+  block_word<u32> stopping;
+  block_word<u32> relay_warp;  ///< a bit for the warp that is the grid's relay, if this block has it
+
+  // Written by the scout.
+  alignas(16) block_word<u32> recall;  ///< leaders that should let go at their next claim
+  block_word<u32> slide;               ///< leaders that should move their slab to close a gap; each clears its bit
+  block_word<u32> moods;
+  block_word<u32> sharing;  ///< other blocks want spawned work; the leader that gives some clears it
+  block_word<u32> looked_at;
+
+  /// The scout's warp plus one, or zero. Its release publishes the rest of this paragraph.
+  block_word<u32> scout;
+  stage_tag view_posted;  ///< the board entry that the block takes its work from
+  stage_tag view;         ///< the stage which that batch has reached
+  bool hungry;
+  u8 ranks[queue_count];  ///< the order in which to serve the view's queues
+  u32 spent[warp_size];   ///< board entries that have nothing left to claim
+
+  // The relay's own.
+  relay_state relay;
+  u32 posted[warp_size];                                 ///< its copy of the board
+  block_word<u32> waiting[most_ring_slots / warp_size];  ///< a bit for each slot whose batch has not started
+  block_word<u32> eager[most_ring_slots / warp_size];    ///< those among them that may overlap
+};
+
+inline constexpr u32 arena_offset = sizeof(block_state);
+
+}  // namespace warploom::detail

@@ -1,0 +1,81 @@
+// Compiler annotations, short integer names and bit helpers for code that both sides compile.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#if defined(__CUDA_ARCH__)
+#define WARPLOOM_FN __host__ __device__ __forceinline__
+#elif defined(__CUDACC__)
+#define WARPLOOM_FN __host__ __device__ inline
+#else
+#define WARPLOOM_FN inline
+#endif
+
+namespace warploom::detail {
+
+using u8 = std::uint8_t;
+using u16 = std::uint16_t;
+using u32 = std::uint32_t;
+using u64 = std::uint64_t;
+using i32 = std::int32_t;
+
+inline constexpr u32 warp_size = 32;
+inline constexpr u32 all_lanes = ~0U;
+
+/// The most warps in a block. It equals the warp size, so that one lane can stand for each warp.
+inline constexpr u32 most_warps = 32;
+
+template <class T>
+WARPLOOM_FN constexpr T smaller(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+WARPLOOM_FN constexpr T larger(T a, T b) {
+  return a < b ? b : a;
+}
+
+template <class T>
+WARPLOOM_FN constexpr T divide_up(T value, T divisor) {
+  return (value + divisor - 1) / divisor;
+}
+
+WARPLOOM_FN constexpr std::size_t align_up(std::size_t value, std::size_t alignment) {
+  return divide_up(value, alignment) * alignment;
+}
+
+/// Whether counter value `a` precedes `b`. Right across a wrap-around while they are less than 2^31 apart.
+WARPLOOM_FN constexpr bool precedes(u32 a, u32 b) { return static_cast<i32>(a - b) < 0; }
+
+WARPLOOM_FN constexpr u32 bit(u32 index) { return 1U << index; }
+WARPLOOM_FN constexpr bool has_bit(u32 mask, u32 index) { return (mask >> index & 1U) != 0; }
+WARPLOOM_FN constexpr u32 low_bits(u32 count) { return count < 32 ? bit(count) - 1 : all_lanes; }
+
+WARPLOOM_FN u32 count_bits(u32 mask) {
+#ifdef __CUDA_ARCH__
+  return __popc(mask);
+#else
+  return __builtin_popcount(mask);
+#endif
+}
+
+/// The index of the lowest set bit. `mask` is not zero.
+WARPLOOM_FN u32 lowest_bit(u32 mask) {
+#ifdef __CUDA_ARCH__
+  return __ffs(static_cast<int>(mask)) - 1;
+#else
+  return __builtin_ctz(mask);
+#endif
+}
+
+/// The index of the highest set bit. `mask` is not zero.
+WARPLOOM_FN u32 highest_bit(u32 mask) {
+#ifdef __CUDA_ARCH__
+  return 31 - __clz(static_cast<int>(mask));
+#else
+  return 31 - __builtin_clz(mask);
+#endif
+}
+
+}  // namespace warploom::detail

@@ -1,0 +1,191 @@
+// The thin layer under the worker. Each function is an instruction on the GPU, and a call to the fiber machine on the
+// CPU.
+#pragma once
+
+#include <cstring>
+
+#include <warploom/device/cpu_lane.hpp>
+#include <warploom/device/word.hpp>
+
+#ifdef __CUDA_ARCH__
+#define WARPLOOM_EITHER(on_gpu, on_cpu) on_gpu
+#else
+#define WARPLOOM_EITHER(on_gpu, on_cpu) on_cpu
+#endif
+
+namespace warploom::detail {
+
+// The compiler emits ld.shared only for addresses that it can trace back to this symbol: keep offsets, not pointers.
+extern __shared__ __align__(128) std::byte block_memory[];
+
+WARPLOOM_FN std::byte* shared_base() { return WARPLOOM_EITHER(block_memory, cpu::current.shared); }
+WARPLOOM_FN u32 lane_index() { return WARPLOOM_EITHER(threadIdx.x % warp_size, cpu::current.lane); }
+WARPLOOM_FN u32 warp_index() { return WARPLOOM_EITHER(threadIdx.x / warp_size, cpu::current.warp); }
+WARPLOOM_FN u32 block_index() { return WARPLOOM_EITHER(blockIdx.x, cpu::current.block); }
+
+WARPLOOM_FN u64 nanoseconds() {
+#ifdef __CUDA_ARCH__
+  u64 now;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  return now;
+#else
+  return cpu::nanoseconds();
+#endif
+}
+
+/// A pause in a spin loop.
+WARPLOOM_FN void nap([[maybe_unused]] u32 length_ns) { WARPLOOM_EITHER(__nanosleep(length_ns), cpu::yield()); }
+
+/// A turn of a spin loop that already waits on memory.
+WARPLOOM_FN void keep_spinning() { WARPLOOM_EITHER(, cpu::yield()); }
+
+[[noreturn]] WARPLOOM_FN void trap() {
+  WARPLOOM_EITHER(__trap(), cpu::trap());
+  __builtin_unreachable();
+}
+
+WARPLOOM_FN void sync_warp([[maybe_unused]] cpu::meeting kind = cpu::meeting::sync) {
+  WARPLOOM_EITHER(__syncwarp(), cpu::meet(kind, 0));
+}
+
+/// Waits at a named barrier. Groups reach theirs independently, which needs the unaligned form.
+WARPLOOM_FN void sync_warps(u32 barrier, u32 warps, [[maybe_unused]] cpu::meeting kind) {
+#ifdef __CUDA_ARCH__
+  asm volatile("barrier.sync %0, %1;" ::"r"(barrier), "r"(warps * warp_size) : "memory");
+#else
+  cpu::barrier(kind, barrier, warps);
+#endif
+}
+
+/// The `value` of lane `source`, for any trivially copyable type.
+template <class T>
+WARPLOOM_FN T shuffle(T value, u32 source) {
+  using piece = WARPLOOM_EITHER(u32, u64);
+  piece pieces[divide_up(sizeof(T), sizeof(piece))] = {};
+  std::memcpy(pieces, &value, sizeof(T));
+  for (piece& part : pieces) {
+    part = WARPLOOM_EITHER(__shfl_sync(all_lanes, part, static_cast<int>(source)),
+                           cpu::meet(cpu::meeting::shuffle, part)[source % warp_size]);
+  }
+  std::memcpy(static_cast<void*>(&value), pieces, sizeof(T));
+  return value;
+}
+
+/// Folds the lanes' values with `fold(so_far, value, lane)`. CPU only.
+template <class Fold>
+inline u32 fold_lanes(cpu::meeting kind, u32 value, u32 start, Fold fold) {
+  const u64* values = cpu::meet(kind, value);
+  for (u32 lane = 0; lane < warp_size; ++lane) start = fold(start, static_cast<u32>(values[lane]), lane);
+  return start;
+}
+
+#define WARPLOOM_FOLD(kind, value, start, expression) \
+  fold_lanes(cpu::meeting::kind, value, start, [&](u32 sum, u32 each, [[maybe_unused]] u32 lane) { return expression; })
+
+WARPLOOM_FN u32 ballot(bool vote) {
+  return WARPLOOM_EITHER(__ballot_sync(all_lanes, vote), WARPLOOM_FOLD(vote, vote, 0, sum | each << lane));
+}
+
+/// The lanes that hold the same `value` as this one.
+WARPLOOM_FN u32 lanes_matching(u32 value) {
+  return WARPLOOM_EITHER(__match_any_sync(all_lanes, value),
+                         WARPLOOM_FOLD(match, value, 0, sum | u32{each == value} << lane));
+}
+
+WARPLOOM_FN u32 warp_sum(u32 value) {
+  return WARPLOOM_EITHER(__reduce_add_sync(all_lanes, value), WARPLOOM_FOLD(reduce, value, 0, sum + each));
+}
+
+WARPLOOM_FN u32 warp_min(u32 value) {
+  return WARPLOOM_EITHER(__reduce_min_sync(all_lanes, value), WARPLOOM_FOLD(reduce, value, ~0U, smaller(sum, each)));
+}
+
+WARPLOOM_FN u32 warp_or(u32 value) {
+  return WARPLOOM_EITHER(__reduce_or_sync(all_lanes, value), WARPLOOM_FOLD(reduce, value, 0, sum | each));
+}
+
+#undef WARPLOOM_FOLD
+
+WARPLOOM_FN bool any_lane(bool vote) { return ballot(vote) != 0; }
+
+/// How many lanes of `mask` come before this one.
+WARPLOOM_FN u32 rank_in(u32 mask) { return count_bits(mask & (bit(lane_index()) - 1)); }
+
+/// The lowest `count` bits of `mask`. Collective.
+WARPLOOM_FN u32 first_bits(u32 mask, u32 count) { return ballot(has_bit(mask, lane_index()) && rank_in(mask) < count); }
+
+/// Runs `scalar` on lane 0, ordered with the other lanes on both sides, and gives every lane its result.
+template <class Scalar>
+WARPLOOM_FN auto on_first_lane(Scalar scalar) {
+  using result = decltype(scalar());
+  sync_warp();
+  if constexpr (std::is_void_v<result>) {
+    if (lane_index() == 0) scalar();
+    sync_warp();
+  } else {
+    result value{};
+    if (lane_index() == 0) value = scalar();
+    WARPLOOM_EITHER(sync_warp(), );
+    return shuffle(value, 0);
+  }
+}
+
+/// Reads an object that was published in global memory. The loads are ordinary ones, which an acquire fence makes
+/// fresh. They are spelled out because an inlined task with `__restrict__` pointers can turn plain loads into
+/// `ld.global.nc`. `from` is aligned to `Alignment`, and the object padded to it.
+template <class T, std::size_t Alignment = alignof(T)>
+WARPLOOM_FN T fetch(const void* from) {
+  constexpr std::size_t step = smaller<std::size_t>(Alignment, 16);
+  alignas(16) std::byte bytes[align_up(sizeof(T), step)];
+#ifdef __CUDA_ARCH__
+#pragma unroll
+  for (std::size_t at = 0; at < sizeof(T); at += step) {
+    const std::byte* address = static_cast<const std::byte*>(from) + at;
+    u32 w[4];
+    if constexpr (step == 16) {
+      asm volatile("ld.global.v4.u32 {%0, %1, %2, %3}, [%4];"
+                   : "=r"(w[0]), "=r"(w[1]), "=r"(w[2]), "=r"(w[3])
+                   : "l"(address)
+                   : "memory");
+    } else if constexpr (step == 8) {
+      asm volatile("ld.global.v2.u32 {%0, %1}, [%2];" : "=r"(w[0]), "=r"(w[1]) : "l"(address) : "memory");
+    } else if constexpr (step == 4) {
+      asm volatile("ld.global.u32 %0, [%1];" : "=r"(w[0]) : "l"(address) : "memory");
+    } else if constexpr (step == 2) {
+      asm volatile("ld.global.u16 %0, [%1];" : "=r"(w[0]) : "l"(address) : "memory");
+    } else {
+      asm volatile("ld.global.u8 %0, [%1];" : "=r"(w[0]) : "l"(address) : "memory");
+    }
+    std::memcpy(bytes + at, w, step);
+  }
+#else
+  std::memcpy(bytes, from, sizeof(T));
+#endif
+  // T need not be default-constructible.
+  union storage {
+    std::byte none;
+    T object;
+    WARPLOOM_FN storage() : none{} {}
+  } result;
+  std::memcpy(static_cast<void*>(&result.object), bytes, sizeof(T));
+  return result.object;
+}
+
+/// Writes an object to memory that is aligned to `Alignment` and padded to it.
+template <std::size_t Alignment, class T>
+WARPLOOM_FN void put(void* to, const T& object) {
+  struct alignas(Alignment) padded {
+    std::byte bytes[align_up(sizeof(T), Alignment)];
+  } copy{};
+  std::memcpy(copy.bytes, &object, sizeof(T));
+  *static_cast<padded*>(to) = copy;
+}
+
+/// Starts to bring an address into the SM's cache.
+WARPLOOM_FN void prefetch([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
+#endif
+}
+
+}  // namespace warploom::detail

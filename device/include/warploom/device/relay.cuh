@@ -1,0 +1,130 @@
+// The relay: the one warp of the grid that polls the host. It alone decides when batches start and when the grid parks,
+// so none of that needs a lock.
+#pragma once
+
+#include <warploom/device/dispatch.cuh>
+#include <warploom/device/intake.cuh>
+
+namespace warploom::detail {
+
+/// Makes warp 0 of this block the relay. Scalar, at the start of a launch.
+WARPLOOM_FN void appoint_relay(const grid& g) {
+  relay_state& state = block().relay;
+  state.retired = state.next = g.control->next_sequence.load();
+  state.published = state.next + (g.solo != 0 ? 1 : 0);
+  state.cancel_epoch = g.control->cancel_epoch.load();
+  state.busy_at = state.polled_at = nanoseconds();
+  block().relay_warp.store(bit(0));
+}
+
+/// All members are collective.
+class relay {
+ public:
+  WARPLOOM_FN explicit relay(const grid& g) : g_{g}, state_{block().relay} {}
+
+  /// Relays until the grid parks, or a full-width unit needs this warp.
+  WARPLOOM_FN void serve() {
+    bool parked = false;
+    do {
+      parked = turn(shuffle(nanoseconds(), 0));
+      keep_spinning();
+    } while (!parked && !any_lane(block().mailboxes[warp_index()].load() != 0));
+    on_first_lane([&] {
+      block().relay = state_;
+      if (!parked) return;
+      g_.control->next_sequence.store(state_.next);
+      g_.control->cancel_epoch.store(state_.cancel_epoch);
+      g_.control->signals[grid_control::stop].store(1);
+      block().relay_warp.store(0);
+    });
+  }
+
+ private:
+  WARPLOOM_FN bool behind() const { return state_.next != state_.published && !state_.fenced_off; }
+
+  /// Returns whether the grid should stop.
+  WARPLOOM_FN bool turn(u64 now) {
+    // A trip to the host takes a microsecond. While there is work on this side, make one only now and then.
+    const bool occupied = behind() || any_lane(block().waiting[lane_index()].load() != 0);
+    const bool polls = !occupied || now - state_.polled_at > g_.slice_ns;
+    if (polls) poll(now);
+
+    bool changed = state_.retired != state_.next && retire(g_, state_);
+    if (behind() && take_records(g_, state_) != 0) changed = true;
+    if (changed) start_ready(g_, state_, (state_.retired & g_.slot_mask) / warp_size);
+    search_overlapping();
+    empty_cancelled_queues(g_, state_);
+
+    if (changed || state_.retired != state_.next) {
+      state_.busy_at = now;
+      if (now - state_.reported_at > 8 * g_.slice_ns) report_progress(now);
+      return false;
+    }
+    return !behind() && ready_to_park(now, polls);
+  }
+
+  WARPLOOM_FN void poll(u64 now) {
+    state_.polled_at = now;
+    const u64 bell = g_.host.bell->words[lane_index()].load();
+    const u32 published = shuffle(static_cast<u32>(bell), doorbell::published);
+    if (g_.solo == 0 && published != state_.published) {
+      acquire_fence<scope::system>();
+      state_.published = published;
+      if (take_express(g_, state_, bell)) start_express(express_header(bell), now);
+    }
+    state_.dismissed = !precedes(shuffle(static_cast<u32>(bell), doorbell::dismissed), g_.launch);
+    const u32 epoch = shuffle(static_cast<u32>(bell), doorbell::cancel_epoch);
+    if (epoch != state_.cancel_epoch) {
+      acquire_fence<scope::system>();
+      state_.cancel_epoch = epoch;
+      take_cancellations(g_, state_);
+      const bool posted = block().posted[lane_index()] != 0;
+      state_.cancelling = ballot(posted && g_.slot(posted_sequence(state_)).cancelled.load() != 0);
+    }
+  }
+
+  /// The host has seen all earlier batches end, so there is nothing to wait for.
+  WARPLOOM_FN void start_express(const batch_header& header, u64 now) {
+    unpost(g_, state_, block().posted[lane_index()] != 0);
+    state_.retired = state_.next++;
+    state_.busy_at = now;
+    start_batches(g_, bit(0), state_.retired, header);
+  }
+
+  /// Looks through the next 32 slots that hold batches which need not wait their turn.
+  WARPLOOM_FN void search_overlapping() {
+    const u32 groups = ballot(block().eager[lane_index()].load() != 0);
+    if (groups == 0) return;
+    const u32 ahead = groups & ~low_bits(state_.rover + 1);
+    state_.rover = lowest_bit(ahead != 0 ? ahead : groups);
+    start_ready(g_, state_, state_.rover);
+  }
+
+  WARPLOOM_FN void report_progress(u64 now) {
+    state_.reported_at = now;
+    if (lane_index() == 0) g_.control->heartbeat.store(now);
+    if (block().posted[lane_index()] == 0) return;
+    const u32 sequence = posted_sequence(state_);
+    const tally so_far{g_.slot(sequence).count.load()};
+    g_.host.progress[sequence & g_.slot_mask].store(u64{sequence} << 32 | so_far.finished());
+  }
+
+  /// The device's half of the parking handshake: say "closed", fence, and read the ring once more. The host publishes,
+  /// fences, and reads "closed". So either this launch sees the record, or the host sees that it must queue another.
+  WARPLOOM_FN bool ready_to_park(u64 now, bool polled) {
+    if (g_.solo != 0 || state_.fenced_off) return true;
+    if (state_.closed) return polled;
+    if (!state_.dismissed && now - state_.busy_at < g_.idle_ns) return false;
+    state_.closed = true;
+    on_first_lane([&] {
+      g_.host.report->closed.store(g_.launch);
+      full_fence();
+    });
+    return false;
+  }
+
+  const grid& g_;
+  relay_state state_;
+};
+
+}  // namespace warploom::detail

@@ -1,0 +1,90 @@
+// The worker: what every warp of the resident kernel runs, on the GPU and on the CPU back end.
+#pragma once
+
+#include <warploom/device/relay.cuh>
+#include <warploom/device/steps.cuh>
+#include <warploom/device/units.cuh>
+
+namespace warploom::detail {
+
+template <class... Tasks>
+constexpr u32 widest_unit() {
+  u32 warps = most_warps;
+  ((warps = smaller(warps, max_warps_of<Tasks>())), ...);
+  return warps;
+}
+
+/// A block has at least two warps, so that the relay's block has one to lead units.
+template <class... Tasks>
+inline constexpr u32 block_threads = larger(widest_unit<Tasks...>(), 2U) * warp_size;
+
+/// Clears the block's state. The first block to arrive, whichever that is, gets the relay.
+WARPLOOM_FN void start_block(const grid& g) {
+  const u32 thread = warp_index() * warp_size + lane_index();
+  const bool first = thread == 0 && g.control->signals[grid_control::arrivals].add(1) == 0;
+  for (u32 at = thread * 16; at < sizeof(block_state); at += g.sizes.block_warps * warp_size * 16) {
+    put<16>(shared_base() + at, record_piece{});
+  }
+  sync_warps(0, g.sizes.block_warps, cpu::meeting::sync);
+  if (first) appoint_relay(g);
+  sync_warps(0, g.sizes.block_warps, cpu::meeting::sync);
+}
+
+template <class Task, class... Tasks>
+WARPLOOM_FN void run_work(const grid& g, u32 leader, u32 rank) {
+  // The host must not so much as instantiate a body that only the device can call.
+  if constexpr (WARPLOOM_EITHER(true, portable_task<Task>)) {
+    const work_kind kind = block().seats[leader].job.kind;
+    if (kind == work_kind::count || kind == work_kind::scatter) {
+      bin_chunks<Task>(g);
+    } else {
+      run_units<Task, Tasks...>(g, leader, rank);
+    }
+  } else {
+    stop_with_fault(g, block().seats[leader], fault_kind::not_portable, 0);
+  }
+}
+
+template <class... Tasks>
+WARPLOOM_FN void work_until_parked(const grid& g) {
+  constexpr bool spawns = (spawning_task<Tasks, Tasks...> || ...);
+  start_block(g);
+  for (;;) {
+    const order next = on_first_lane([&] { return next_order<spawns>(g); });
+    if (next.action == step::run || next.action == step::assist) {
+      const u32 leader = next.action == step::run ? warp_index() : next.leader;
+      WARPLOOM_EITHER(, cpu::note_leader(leader));
+      const u32 type = sizeof...(Tasks) == 1 ? 0 : block().seats[leader].job.type;
+      ((type == index_of<Tasks, Tasks...>() ? run_work<Tasks, Tasks...>(g, leader, next.rank) : void()), ...);
+    } else if (next.action == step::refit) {
+      refit(g);
+    } else if (next.action == step::scout || next.action == step::look) {
+      serve_as_scout<spawns>(g, next.action == step::look);
+    } else if (next.action == step::relay) {
+      relay{g}.serve();
+    } else if (next.action == step::next_stage) {
+      open_next_stage(g);
+    } else if (spawns && next.action == step::share) {
+      share_backlog(g);
+    } else {
+      return;
+    }
+  }
+}
+
+template <class... Tasks>
+__global__ void __launch_bounds__(block_threads<Tasks...>, 1) worker(const __grid_constant__ grid g) {
+  work_until_parked<Tasks...>(g);
+}
+
+/// What each lane of the CPU back end runs.
+template <class... Tasks>
+void cpu_worker(const grid& g) {
+  work_until_parked<Tasks...>(g);
+}
+
+inline void report_divergence(const grid& g, u32 leader) {
+  stop_with_fault(g, block().seats[leader], fault_kind::divergence, 0);
+}
+
+}  // namespace warploom::detail
