@@ -1,0 +1,138 @@
+// The host side of a runtime. It knows tasks and units only as bytes.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include <warploom/host/binning.hpp>
+#include <warploom/host/error.hpp>
+#include <warploom/host/platform.hpp>
+
+namespace warploom::detail {
+
+class engine;
+struct batch_state;
+
+/// Device memory that is released once the batches submitted before its destruction have ended.
+class allocation {
+ public:
+  allocation(std::shared_ptr<engine> owner, std::size_t bytes);
+  ~allocation();
+  allocation(const allocation&) = delete;
+  allocation& operator=(const allocation&) = delete;
+
+  std::byte* data() const { return data_; }
+  engine& owner() const { return *owner_; }
+
+ private:
+  std::shared_ptr<engine> owner_;
+  std::byte* data_;
+};
+
+struct task_bytes {
+  const void* data;
+  u32 size;
+  u32 unit_size;
+  u8 type;
+};
+
+/// Units in host memory. `measure` fills in their needs, or throws.
+struct host_units {
+  const void* data;  ///< null if each unit is its own index
+  u32 count;
+  survey (*measure)(const void* context, need* needs);
+  const void* context;
+};
+
+/// Units that the device can take as they are.
+struct ready_units {
+  unit_form form = unit_form::indices;
+  bool sorted = false;
+  u32 count = 0;
+  need most{0, 0, 1};
+  const std::byte* data = nullptr;
+};
+
+struct plan_state {
+  plan_state(std::shared_ptr<engine> owner, std::size_t bytes) : memory{std::move(owner), bytes} {}
+
+  allocation memory;
+  ready_units units;
+};
+
+/// The state comes from the engine's pool, so it is declared last and destroyed first.
+struct batch_handle {
+  std::shared_ptr<engine> owner;
+  std::shared_ptr<batch_state> state;
+
+  batch_handle() = default;
+  batch_handle(std::shared_ptr<engine> from, std::shared_ptr<batch_state> of)
+      : owner{std::move(from)}, state{std::move(of)} {}
+  batch_handle(const batch_handle&) = default;
+  batch_handle(batch_handle&&) noexcept = default;
+  batch_handle& operator=(batch_handle other) noexcept {
+    owner.swap(other.owner);
+    state.swap(other.state);
+    return *this;
+  }
+};
+
+struct submission {
+  task_bytes task;
+  stream_handle stream;
+  bool wait_for_stream;
+  bool ordered;
+  bool urgent;
+  bool track_units;
+  std::size_t after_count;
+  const batch_handle& (*after)(const void* context, std::size_t index);
+  const void* after_context;
+};
+
+/// Every member may be called from any thread.
+class engine : public std::enable_shared_from_this<engine> {
+ public:
+  static std::shared_ptr<engine> create(const kernel& code, const options& settings, const tuning& knobs);
+  virtual ~engine() = default;
+
+  virtual const runtime_info& info() const = 0;
+  virtual const sizing& sizes() const = 0;
+
+  virtual batch_handle submit(const submission& request, const host_units& units) = 0;
+  virtual batch_handle submit(const submission& request, const ready_units& units) = 0;
+  virtual batch_handle launch(const task_bytes& task, const std::shared_ptr<const plan_state>& plan,
+                              stream_handle stream) = 0;
+  virtual std::shared_ptr<const plan_state> make_plan(const host_units& units, u32 unit_size) = 0;
+
+  /// Waits for all earlier batches, and for the kernel to leave.
+  virtual void park() = 0;
+  /// Parks for good and gives back all that the handles do not need.
+  virtual void shut_down() noexcept = 0;
+
+  /// Whether the batch has ended within the time, or never can because the device has faulted.
+  virtual bool await(batch_state& batch, std::chrono::nanoseconds timeout) = 0;
+  /// For a batch that has ended: throws if it did not end well.
+  virtual void check(batch_state& batch) = 0;
+  virtual std::vector<failure> failures(batch_state& batch) = 0;
+  virtual std::size_t progress(batch_state& batch) = 0;
+  virtual bool unit_ready(batch_state& batch, std::size_t unit) = 0;
+  virtual std::vector<running_unit> running(batch_state& batch) = 0;
+  virtual void cancel(batch_state& batch) = 0;
+
+  virtual std::byte* allocate(std::size_t bytes) = 0;
+  virtual void release_later(std::byte* memory) noexcept = 0;
+  /// Copies from the host, or zeroes if `from` is null.
+  virtual void fill(std::byte* device, const void* from, std::size_t bytes) = 0;
+  /// Waits for earlier batches and for `stream`, then copies.
+  virtual void download(void* to, const std::byte* device, std::size_t bytes, stream_handle stream) = 0;
+};
+
+inline allocation::allocation(std::shared_ptr<engine> owner, std::size_t bytes)
+    : owner_{std::move(owner)}, data_{bytes != 0 ? owner_->allocate(bytes) : nullptr} {}
+
+inline allocation::~allocation() {
+  if (data_ != nullptr) owner_->release_later(data_);
+}
+
+}  // namespace warploom::detail

@@ -1,0 +1,78 @@
+// How a runtime is set up, and what it reports about itself.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <string>
+
+namespace warploom {
+
+enum class backend {
+  cuda,
+  cpu,  ///< the same worker on threads and fibers: for tests and debugging, not for speed
+};
+
+/// Whether a runtime can be made with `backend::cuda`.
+bool gpu_available() noexcept;
+
+/// Whether this build of the library has the CPU back end.
+bool cpu_available() noexcept;
+
+namespace detail {
+
+/// Nanoseconds from any duration, with zero for a negative one. One of a century or more, such as `hours::max()`,
+/// becomes `nanoseconds::max()` and does not overflow.
+struct any_duration : std::chrono::nanoseconds {
+  template <class Rep, class Period>
+  constexpr any_duration(std::chrono::duration<Rep, Period> from) : std::chrono::nanoseconds{convert(from)} {}
+
+ private:
+  static constexpr std::chrono::nanoseconds convert(std::chrono::duration<double, std::nano> from) {
+    if (!(from < std::chrono::years{100})) return max();
+    return from.count() > 0 ? std::chrono::duration_cast<std::chrono::nanoseconds>(from) : zero();
+  }
+};
+
+}  // namespace detail
+
+struct options {
+  warploom::backend backend = backend::cuda;
+  int device = 0;
+
+  /// How long the kernel stays with nothing to do. Any duration's `max()` means until `park()`.
+  detail::any_duration idle_timeout = std::chrono::milliseconds{1};
+
+  /// SMs to leave to other kernels. With an `idle_timeout` above 10 ms at least one is left, so that they cannot hang.
+  unsigned spare_sms = 0;
+
+  /// Poison each slab and guard its ends, so that an overrun fails its unit. `WARPLOOM_CHECKED=1` also turns it on.
+  bool checked = false;
+
+  /// The pool for units that spill, and so the largest of them. Allocated only if a task has `may_spill`.
+  std::size_t spill_bytes = std::size_t{256} << 20;
+
+  /// How many `spawn` and `spawn_n` calls can be unfinished at once. Allocated only if a task spawns.
+  std::size_t spawn_capacity = std::size_t{1} << 20;
+};
+
+/// The device, and the geometry that the runtime chose for it.
+struct runtime_info {
+  warploom::backend backend;
+  std::string device_name;
+  unsigned sm_count;
+  unsigned blocks;
+  unsigned max_warps;            ///< the widest unit
+  unsigned resident_warps;       ///< in the whole grid
+  std::size_t max_shared_bytes;  ///< the largest unit that fits in shared memory
+  std::size_t max_spill_bytes;   ///< the largest unit of a task with `may_spill`; zero if there is none
+  unsigned registers;            ///< a thread; zero on the CPU
+  std::size_t local_bytes;       ///< a thread's spilled registers and local arrays
+};
+
+/// A unit that had started and not ended when `batch::running` looked.
+struct running_unit {
+  std::size_t unit;
+  std::chrono::nanoseconds elapsed;
+};
+
+}  // namespace warploom

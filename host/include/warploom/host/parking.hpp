@@ -1,0 +1,70 @@
+// The host's parking policy: which launch each batch is stamped with, and when another launch is needed.
+#pragma once
+
+#include <chrono>
+
+#include <warploom/device/config.hpp>
+
+namespace warploom::detail {
+
+/// Under steady load a launch steps aside after about this long, so that `cudaFree` and other kernels get their turn.
+inline constexpr std::chrono::milliseconds lease{10};
+
+class launch_policy {
+ public:
+  using clock = std::chrono::steady_clock;
+
+  /// What the host knows as it is about to publish a batch.
+  struct situation {
+    clock::time_point now;
+    u32 closed;        ///< the newest launch that has begun to park
+    bool stream_busy;  ///< the batch must wait for the caller's stream
+    bool ordered;      ///< the batch waits for all earlier ones anyway
+    u64 sequence;
+    u64 retired;  ///< all batches before this one have ended
+  };
+
+  launch_policy(u32 origin, bool leased) : current_{origin}, leased_{leased} {}
+
+  /// The newest launch. Each batch is stamped with it.
+  u32 current() const { return current_; }
+
+  /// Whether the batch needs a launch of its own. If so, `current()` is now that launch.
+  bool before_publishing(const situation& at) {
+    return (!open_ || at.closed == current_ || at.stream_busy || lease_is_up(at)) && begin_launch(at.now);
+  }
+
+  /// The host's half of the parking handshake: `closed` was read after publishing and a full fence.
+  /// Whether a launch is needed after all.
+  bool after_publishing(clock::time_point now, u32 closed) { return closed == current_ && begin_launch(now); }
+
+  /// The current launch is being told to leave, so the next batch needs another.
+  void dismiss() { open_ = false; }
+
+ private:
+  bool begin_launch(clock::time_point now) {
+    ++current_;
+    open_ = true;
+    expired_ = false;
+    started_ = now;
+    return true;
+  }
+
+  /// The next launch starts only when this one has drained. A batch that was promised not to wait for earlier ones must
+  /// not be put behind a long one that way, so it stays until those from before the lease ran out have ended.
+  bool lease_is_up(const situation& at) {
+    if (!leased_ || at.now - started_ < lease) return false;
+    if (!expired_) expired_at_ = at.sequence;
+    expired_ = true;
+    return at.ordered || at.retired >= expired_at_;
+  }
+
+  u32 current_;
+  bool leased_;
+  bool open_ = false;
+  bool expired_ = false;
+  u64 expired_at_ = 0;
+  clock::time_point started_;
+};
+
+}  // namespace warploom::detail

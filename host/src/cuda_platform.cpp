@@ -1,0 +1,289 @@
+#include <cuda_runtime_api.h>
+
+#include <type_traits>
+
+#include <warploom/host/error.hpp>
+#include <warploom/host/platform.hpp>
+
+#include "log.hpp"
+
+namespace warploom {
+namespace detail {
+namespace {
+
+constexpr int least_major_version = 8;
+
+std::string describe(cudaError_t status) {
+  return text(cudaGetErrorName(status), " (", cudaGetErrorString(status), ")");
+}
+
+/// Takes the error off the calling thread as well, where the program's own next check would find it.
+void check(cudaError_t status, const char* doing) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();
+  throw error{text(doing, " failed: ", describe(status))};
+}
+
+/// For destructors. After a fault, and while the process exits, these calls fail and nothing is to be done about it.
+void ignore(cudaError_t status) noexcept {
+  if (status != cudaSuccess) cudaGetLastError();
+}
+
+struct destroy {
+  void operator()(cudaStream_t stream) const { ignore(cudaStreamDestroy(stream)); }
+  void operator()(cudaEvent_t event) const { ignore(cudaEventDestroy(event)); }
+  void operator()(cudaMemPool_t pool) const { ignore(cudaMemPoolDestroy(pool)); }
+};
+
+template <class Handle>
+using owned = std::unique_ptr<std::remove_pointer_t<Handle>, destroy>;
+using owned_stream = owned<cudaStream_t>;
+using owned_event = owned<cudaEvent_t>;
+using owned_pool = owned<cudaMemPool_t>;
+
+owned_stream make_stream() {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+  return owned_stream{stream};
+}
+
+owned_event make_event() {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "creating an event");
+  return owned_event{event};
+}
+
+/// Selects the runtime's device, and keeps these calls from spoiling a graph capture elsewhere in the program.
+class call_scope {
+ public:
+  explicit call_scope(int device) noexcept {
+    ignore(cudaThreadExchangeStreamCaptureMode(&mode_));
+    ignore(cudaGetDevice(&previous_));
+    switched_ = previous_ != device;
+    if (switched_) ignore(cudaSetDevice(device));
+  }
+  ~call_scope() {
+    if (switched_) ignore(cudaSetDevice(previous_));
+    ignore(cudaThreadExchangeStreamCaptureMode(&mode_));
+  }
+  call_scope(const call_scope&) = delete;
+  call_scope& operator=(const call_scope&) = delete;
+
+ private:
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+  int previous_ = 0;
+  bool switched_ = false;
+};
+
+cudaDeviceProp examine_device(int device) {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  ignore(status);
+  if (status != cudaSuccess) throw error{text("no usable GPU or NVIDIA driver: ", describe(status))};
+  if (device < 0 || device >= count) throw error{text("there is no GPU ", device, ": this machine has ", count)};
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, device), "querying the GPU");
+  if (properties.major < least_major_version) {
+    throw error{
+        text(properties.name, " is sm_", properties.major, properties.minor, ", and Warploom needs sm_80 or later")};
+  }
+  return properties;
+}
+
+/// Profilers and sanitizers serialise launches just as the variable does.
+bool launches_block() {
+  return switched_on("CUDA_LAUNCH_BLOCKING") || switched_on("NV_SANITIZER_INJECTION_PORT_BASE") ||
+         switched_on("NV_COMPUTE_PROFILER_PERFWORKS_DIR");
+}
+
+class cuda_platform final : public platform {
+ public:
+  cuda_platform(const kernel& code, int device) : kernel_{code.on_gpu}, device_{device} {
+    const cudaDeviceProp properties = examine_device(device);
+    const call_scope scope{device_};
+    cudaFuncAttributes attributes{};
+    check(cudaFuncGetAttributes(&attributes, kernel_), "loading the worker kernel");
+    if (attributes.sharedSizeBytes != 0) {
+      throw error{text("a task declares ", attributes.sharedSizeBytes,
+                       " bytes of static __shared__ memory, which all units of an SM would share; use group::shared")};
+    }
+    const auto shared_bytes = static_cast<u32>(properties.sharedMemPerBlockOptin);
+    check(cudaFuncSetAttribute(kernel_, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(shared_bytes)),
+          "reserving shared memory");
+    facts_ = {.name = properties.name,
+              .sm_count = static_cast<u32>(properties.multiProcessorCount),
+              .shared_bytes = shared_bytes,
+              .registers = static_cast<u32>(attributes.numRegs),
+              .local_bytes = static_cast<u32>(attributes.localSizeBytes),
+              .slice_ns = 8000,
+              .launches_block = launches_block()};
+    total_memory_ = properties.totalGlobalMem;
+    resident_ = make_stream();
+    transfers_ = make_stream();
+    ordering_ = make_event();
+
+    // Stream-ordered allocation, because cudaFree would wait for the resident kernel.
+    cudaMemPoolProps where{};
+    where.allocType = cudaMemAllocationTypePinned;
+    where.location = {cudaMemLocationTypeDevice, device};
+    cudaMemPool_t pool = nullptr;
+    check(cudaMemPoolCreate(&pool, &where), "creating a memory pool");
+    pool_.reset(pool);
+  }
+
+  const device_facts& facts() const override { return facts_; }
+
+  std::byte* allocate(memory_kind kind, std::size_t bytes) override {
+    const call_scope scope{device_};
+    const bool mapped = kind == memory_kind::mapped;
+    void* memory = nullptr;
+    const cudaError_t status = mapped ? cudaHostAlloc(&memory, bytes, cudaHostAllocMapped)
+                               : bytes > total_memory_
+                                   ? cudaErrorMemoryAllocation
+                                   : cudaMallocFromPoolAsync(&memory, bytes, pool_.get(), transfers_.get());
+    if (status == cudaErrorMemoryAllocation) {
+      ignore(status);
+      throw error{text("out of ", mapped ? "pinned" : "device", " memory: could not allocate ", bytes, " bytes")};
+    }
+    check(status, "allocating memory");
+    if (!mapped) check(cudaStreamSynchronize(transfers_.get()), "allocating memory");
+    return static_cast<std::byte*>(memory);
+  }
+
+  void release(memory_kind kind, std::byte* memory) noexcept override {
+    const call_scope scope{device_};
+    ignore(kind == memory_kind::mapped ? cudaFreeHost(memory) : cudaFreeAsync(memory, transfers_.get()));
+  }
+
+  void zero(void* device, std::size_t bytes) override {
+    const call_scope scope{device_};
+    check(cudaMemsetAsync(device, 0, bytes, transfers_.get()), "zeroing memory");
+    check(cudaStreamSynchronize(transfers_.get()), "zeroing memory");
+  }
+
+  void copy(void* to, const void* from, std::size_t bytes) override {
+    const call_scope scope{device_};
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, transfers_.get()), "copying memory");
+    check(cudaStreamSynchronize(transfers_.get()), "copying memory");
+  }
+
+  stream_state query(stream_handle stream, bool capture_only) override {
+    const call_scope scope{device_};
+    cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+    cudaError_t status = cudaStreamIsCapturing(stream, &capture);
+    if (status == cudaErrorStreamCaptureImplicit) {
+      ignore(status);
+      return stream_state::locked;
+    }
+    check(status, "querying the stream");
+    if (capture != cudaStreamCaptureStatusNone) return stream_state::capturing;
+    status = capture_only ? cudaSuccess : cudaStreamQuery(stream);
+    if (status == cudaErrorNotReady) return stream_state::busy;
+    check(status, "querying the stream");
+    return stream_state::idle;
+  }
+
+  void order_resident_after(stream_handle stream) override {
+    const call_scope scope{device_};
+    check(cudaEventRecord(ordering_.get(), stream), "ordering after the stream");
+    check(cudaStreamWaitEvent(resident_.get(), ordering_.get()), "ordering after the stream");
+  }
+
+  void launch_resident(const grid& g) override {
+    const call_scope scope{device_};
+    launch(g, resident_.get());
+  }
+
+  std::function<bool()> resident_fence() override {
+    const call_scope scope{device_};
+    const std::shared_ptr<CUevent_st> event = make_event();
+    check(cudaEventRecord(event.get(), resident_.get()), "waiting for the kernel");
+    return [this, event] { return has_happened(event.get()); };
+  }
+
+  std::unique_ptr<launch_chain> make_chain() override {
+    const call_scope scope{device_};
+    return std::make_unique<chain>(*this);
+  }
+
+  void capture(const grid& g, stream_handle stream, std::shared_ptr<void> token) override {
+    const call_scope scope{device_};
+    cudaStreamCaptureStatus status{};
+    cudaGraph_t graph = nullptr;
+    check(cudaStreamGetCaptureInfo(stream, &status, nullptr, &graph), "joining the capture");
+    auto* held = new std::shared_ptr<void>{std::move(token)};
+    const auto drop = [](void* pointer) { delete static_cast<std::shared_ptr<void>*>(pointer); };
+    cudaUserObject_t object = nullptr;
+    const cudaError_t created = cudaUserObjectCreate(&object, held, drop, 1, cudaUserObjectNoDestructorSync);
+    if (created != cudaSuccess) drop(held);
+    check(created, "joining the capture");
+    const cudaError_t retained = cudaGraphRetainUserObject(graph, object);
+    ignore(cudaUserObjectRelease(object));
+    check(retained, "joining the capture");
+    launch(g, stream);
+  }
+
+  std::optional<std::string> fault() override {
+    const call_scope scope{device_};
+    const cudaError_t status = cudaStreamQuery(resident_.get());
+    if (status == cudaSuccess || status == cudaErrorNotReady) return std::nullopt;
+    return describe(status);
+  }
+
+ private:
+  class chain final : public launch_chain {
+   public:
+    explicit chain(cuda_platform& owner) : owner_{owner} {}
+
+    void launch(const grid& g, stream_handle stream) override {
+      const call_scope scope{owner_.device_};
+      check(cudaStreamWaitEvent(stream, last_.get()), "launching on the stream");
+      owner_.launch(g, stream);
+      check(cudaEventRecord(last_.get(), stream), "launching on the stream");
+    }
+    bool finished() override { return owner_.has_happened(last_.get()); }
+
+   private:
+    cuda_platform& owner_;
+    owned_event last_ = make_event();
+  };
+
+  void launch(grid g, cudaStream_t stream) {
+    void* arguments[] = {&g};
+    check(cudaLaunchKernel(kernel_, g.sizes.blocks, g.sizes.block_warps * warp_size, arguments, facts_.shared_bytes,
+                           stream),
+          "launching the worker kernel");
+  }
+
+  /// After a fault nothing is running either.
+  bool has_happened(cudaEvent_t event) const {
+    const call_scope scope{device_};
+    return cudaEventQuery(event) != cudaErrorNotReady;
+  }
+
+  const void* kernel_;
+  int device_;
+  device_facts facts_;
+  std::size_t total_memory_ = 0;
+  owned_pool pool_;
+  owned_stream resident_;
+  owned_stream transfers_;
+  owned_event ordering_;
+};
+
+}  // namespace
+
+std::unique_ptr<platform> make_cuda_platform(const kernel& code, int device) {
+  return std::make_unique<cuda_platform>(code, device);
+}
+
+}  // namespace detail
+
+bool gpu_available() noexcept {
+  int major = 0;
+  const cudaError_t status = cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, 0);
+  detail::ignore(status);
+  return status == cudaSuccess && major >= detail::least_major_version;
+}
+
+}  // namespace warploom

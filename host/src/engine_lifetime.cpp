@@ -1,0 +1,205 @@
+// An engine's start and end, its memory, and parking.
+#include "geometry.hpp"
+#include "host_engine.hpp"
+#include "log.hpp"
+
+namespace warploom::detail {
+namespace {
+
+grid with_trace(grid g, bool tracing) {
+  g.pool.trace_capacity = tracing ? tracer::capacity : 0;
+  return g;
+}
+
+}  // namespace
+
+std::shared_ptr<engine> engine::create(const kernel& code, const options& settings, const tuning& knobs) {
+  const profiler_range range{"runtime"};
+  std::unique_ptr<platform> device = settings.backend == backend::cpu ? make_cpu_platform(code, knobs.seed)
+                                                                      : make_cuda_platform(code, settings.device);
+  if (knobs.wrap_platform) device = knobs.wrap_platform(std::move(device));
+  return std::make_shared<host_engine>(std::move(device), code, settings, knobs);
+}
+
+host_engine::host_engine(std::unique_ptr<platform> device, const kernel& code, const options& settings,
+                         const tuning& knobs)
+    : device_{std::move(device)},
+      cache_{*device_},
+      trace_{tracer::from_environment()},
+      shape_{with_trace(choose_geometry(device_->facts(), code, settings, knobs), trace_ != nullptr)},
+      pools_{allocate_pools(cache_, shape_)},
+      info_{describe_runtime(device_->facts(), settings.backend, shape_)},
+      resident_{*device_, cache_, shape_, knobs.ring_slots, knobs.counter_origin},
+      launches_{*device_, cache_, shape_},
+      policy_{knobs.counter_origin, shape_.idle_ns != forever},
+      idle_ns_{shape_.idle_ns},
+      exit_guard_{std::in_place, [this] { abandon(); }} {
+  log_debug(info_.device_name, ": ", info_.blocks, " blocks of ", code.block_warps, " warps, ", info_.max_shared_bytes,
+            " bytes a unit, ", info_.registers, " registers, ", info_.local_bytes, " local bytes");
+}
+
+u64 host_engine::oldest_in_flight() {
+  u64 oldest = submitted_;
+  const auto consider = [&](const channel& ring) {
+    if (const batch_state* batch = ring.oldest()) oldest = smaller(oldest, batch->order);
+  };
+  consider(resident_);
+  launches_.for_each_channel(consider);
+  return oldest;
+}
+
+void host_engine::retire() {
+  resident_.retire();
+  launches_.for_each_channel([](channel& ring) { ring.retire(); });
+  for (; !deferred_.empty() && deferred_.front().order <= oldest_in_flight(); deferred_.pop_front()) {
+    device_->release(memory_kind::device, deferred_.front().memory);
+  }
+}
+
+void host_engine::wait_for_earlier_batches() {
+  const u64 end = (lock_type{mutex_}, submitted_);
+  wait_until(
+      [&] {
+        const lock_type lock{mutex_};
+        retire();
+        return oldest_in_flight() >= end;
+      },
+      [&] { return poll_fault(); });
+  throw_if_faulted();
+}
+
+void host_engine::dismiss() {
+  policy_.dismiss();
+  resident_.dismiss(policy_.current());
+}
+
+bool host_engine::wait_for_kernels(std::chrono::nanoseconds timeout) {
+  lock_type lock{mutex_};
+  dismiss();
+  const std::function<bool()> resident_has_left = device_->resident_fence();
+  lock.unlock();
+  return wait_until(resident_has_left, [&] { return poll_fault(); }, timeout);
+}
+
+void host_engine::park() {
+  const profiler_range range{"park"};
+  const traced_span span{trace_.get(), "park"};
+  log_debug("parking");
+  throw_if_faulted();
+  wait_for_kernels(std::chrono::nanoseconds::max());
+  wait_for_earlier_batches();
+}
+
+void host_engine::shut_down() noexcept {
+  const auto attempt = [](auto action) {
+    try {
+      action();
+    } catch (const std::exception& problem) {
+      write_warning_log(problem.what());
+    }
+  };
+  exit_guard_.reset();
+  attempt([&] { park(); });
+  attempt([&] { wait_until([&] { return lock_type{mutex_}, launches_.finished(); }, [&] { return poll_fault(); }); });
+  if (trace_ != nullptr) attempt([&] { trace_->write(*device_, shape_); });
+  poll_fault();
+  attempt([&] { forget_graphs(true); });
+
+  const lock_type lock{mutex_};
+  attempt([&] { retire(); });
+  closed_ = true;
+  resident_.close();
+  launches_.for_each_channel([](channel& ring) { ring.close(); });
+  attempt([&] { retire(); });
+  pools_.clear();
+  cache_.trim(memory_kind::device);
+}
+
+/// The process is exiting, and nobody will read the results. A unit that never ends is left to the driver.
+void host_engine::abandon() noexcept try {
+  {
+    const lock_type lock{mutex_};
+    idle_ns_ = 0;
+    const auto cancel_all = [](channel& ring) { ring.cancel(ring.retired(), ring.next()); };
+    cancel_all(resident_);
+    launches_.for_each_channel(cancel_all);
+  }
+  wait_for_kernels(std::chrono::seconds{1});
+} catch (const std::exception& problem) {
+  write_warning_log(problem.what());
+}
+
+void host_engine::forget_graphs(bool all) {
+  lock_type lock{mutex_};
+  const auto plans = launches_.forget_graphs(all);
+  lock.unlock();
+}
+
+bool host_engine::poll_fault() {
+  if (faulted_.load(std::memory_order_acquire)) return true;
+  const std::optional<std::string> cause = device_->fault();
+  if (!cause) return false;
+  std::optional<std::string> reported;
+  const auto consider = [&](const channel& ring) {
+    if (!reported) reported = describe_fault(*ring.layout().host.report);
+  };
+  {
+    const lock_type lock{mutex_};
+    consider(resident_);
+    launches_.for_each_channel(consider);
+    launches_.for_each_graph(consider);
+  }
+  set_fault(reported ? text(*reported, "; this stopped the kernel: ", *cause)
+                     : text("the device has faulted: ", *cause));
+  return true;
+}
+
+void host_engine::set_fault(std::string message) {
+  std::call_once(first_fault_, [&] {
+    write_warning_log(message);
+    fault_ = std::move(message);
+    faulted_.store(true, std::memory_order_release);
+  });
+}
+
+void host_engine::throw_if_faulted() const {
+  if (faulted_.load(std::memory_order_acquire)) throw error{fault_};
+}
+
+std::byte* host_engine::allocate(std::size_t bytes) {
+  forget_graphs(false);
+  {
+    const lock_type lock{mutex_};
+    retire();
+  }
+  return cache_.allocate(memory_kind::device, bytes);
+}
+
+void host_engine::release_later(std::byte* memory) noexcept try {
+  const lock_type lock{mutex_};
+  deferred_.push_back({submitted_, memory});
+  retire();
+} catch (const std::exception& problem) {
+  write_warning_log(problem.what());
+}
+
+void host_engine::fill(std::byte* device, const void* from, std::size_t bytes) {
+  if (bytes == 0) return;
+  from != nullptr ? device_->copy(device, from, bytes) : device_->zero(device, bytes);
+}
+
+void host_engine::download(void* to, const std::byte* device, std::size_t bytes, stream_handle stream) {
+  const profiler_range range{"to_host"};
+  wait_for_earlier_batches();
+  const auto stream_is_done = [&] { return device_->query(stream, false) != stream_state::busy; };
+  if (!stream_is_done()) {
+    // A kernel there may be waiting for the SMs.
+    lock_type lock{mutex_};
+    dismiss();
+    lock.unlock();
+    wait_until(stream_is_done, [] { return false; });
+  }
+  if (bytes != 0) device_->copy(to, device, bytes);
+}
+
+}  // namespace warploom::detail

@@ -1,0 +1,99 @@
+// Owned device and mapped memory, and the cache that keeps a steady `submit` from allocating.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include <warploom/host/platform.hpp>
+
+namespace warploom::detail {
+
+class memory_cache;
+
+/// Goes back to its cache when destroyed.
+class memory_block {
+ public:
+  memory_block() = default;
+  memory_block(memory_cache& home, memory_kind kind, std::byte* data, std::size_t bytes)
+      : home_{&home}, kind_{kind}, data_{data}, bytes_{bytes} {}
+  memory_block(memory_block&& other) noexcept { *this = std::move(other); }
+  memory_block& operator=(memory_block&& other) noexcept {
+    std::swap(home_, other.home_);
+    std::swap(kind_, other.kind_);
+    std::swap(data_, other.data_);
+    std::swap(bytes_, other.bytes_);
+    return *this;
+  }
+  ~memory_block();
+
+  std::byte* data() const { return data_; }
+  std::size_t size() const { return bytes_; }
+
+ private:
+  memory_cache* home_ = nullptr;
+  memory_kind kind_{};
+  std::byte* data_ = nullptr;
+  std::size_t bytes_ = 0;
+};
+
+/// Thread-safe. Mapped memory is kept until the end, because freeing it would wait for the resident kernel.
+class memory_cache {
+ public:
+  explicit memory_cache(platform& device) : device_{device} {}
+  ~memory_cache();
+
+  /// At least `bytes`, holding whatever its last user left.
+  memory_block take(memory_kind kind, std::size_t bytes);
+  memory_block take_zeroed(memory_kind kind, std::size_t bytes);
+  void give_back(memory_kind kind, std::byte* data, std::size_t bytes) noexcept;
+
+  /// Allocates outside the cache. If memory is short, it gives up the cached device memory and tries again.
+  std::byte* allocate(memory_kind kind, std::size_t bytes);
+
+  /// Frees the idle blocks of one kind.
+  void trim(memory_kind kind) noexcept;
+
+ private:
+  struct shelf {
+    std::vector<std::byte*> idle;  // has capacity for every block of its size, so giving one back cannot throw
+    std::size_t blocks = 0;
+  };
+
+  platform& device_;
+  std::mutex mutex_;
+  std::map<std::pair<memory_kind, std::size_t>, shelf> shelves_;
+};
+
+/// Lays arrays out end to end. A first pass without memory finds the size.
+class carver {
+ public:
+  explicit carver(std::byte* base = nullptr) : base_{base} {}
+
+  template <class T>
+  void operator()(T*& array, std::size_t count) {
+    constexpr std::size_t alignment = 256;
+    array = base_ != nullptr ? reinterpret_cast<T*>(base_ + used_) : nullptr;
+    used_ += align_up(count * sizeof(T), alignment);
+  }
+
+  std::size_t used() const { return used_; }
+
+ private:
+  std::byte* base_;
+  std::size_t used_ = 0;
+};
+
+/// One zeroed block for the arrays that `describe(carver&)` names.
+template <class Describe>
+memory_block carve(memory_cache& cache, memory_kind kind, Describe describe) {
+  carver measure;
+  describe(measure);
+  memory_block block = cache.take_zeroed(kind, measure.used());
+  carver place{block.data()};
+  describe(place);
+  return block;
+}
+
+}  // namespace warploom::detail

@@ -1,0 +1,28 @@
+// How a batch ended, and how to say so.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <warploom/host/error.hpp>
+#include <warploom/host/platform.hpp>
+
+namespace warploom::detail {
+
+/// The details of a batch in which a unit failed or was dropped.
+struct verdict {
+  std::vector<failure> failures;  ///< in submission order, one for each unit
+  u64 unlisted = 0;               ///< failures that the log had no room for
+  u32 finished = 0;
+  bool cancelled = false;
+};
+
+/// Reads a troubled batch's report, and its part of the failure log.
+verdict read_verdict(platform& device, const grid& g, u32 sequence);
+
+[[noreturn]] void throw_verdict(const verdict& result, u32 units);
+
+/// What the kernel said as it stopped itself, if it did.
+std::optional<std::string> describe_fault(const grid_report& report);
+
+}  // namespace warploom::detail
