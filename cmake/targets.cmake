@@ -1,7 +1,11 @@
 # How Warploom's own targets are compiled. Nothing here reaches a consumer.
 
+# CMake learned nvcc's -std=c++20 in 3.25.2, and Debian 12 has 3.25.1.
+set(warploom_cuda_standard "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<VERSION_LESS:${CMAKE_VERSION},3.25.2>>:-std=c++20>")
+
 function(warploom_configure target)
   set_target_properties(${target} PROPERTIES CXX_STANDARD 20 CUDA_STANDARD 20 CXX_EXTENSIONS OFF)
+  target_compile_options(${target} PRIVATE ${warploom_cuda_standard})
   # Designated initialisers that leave fields at their defaults are the API's idiom.
   set(host_flags -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
   if(WARPLOOM_WERROR)

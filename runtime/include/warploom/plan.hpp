@@ -1,0 +1,33 @@
+// Units that are already on the device.
+#pragma once
+
+#include <warploom/batch.hpp>
+
+namespace warploom {
+
+/// Units that were binned and uploaded once, by `runtime::make_plan`. Copies share them.
+///
+/// Each replay may bring new task arguments, and several may be in flight. The demands stay as they were when the plan
+/// was made. Destroying the last copy does not block: the memory is released once earlier batches have ended.
+template <class Task>
+class plan {
+ public:
+  plan() = default;
+
+  std::size_t size() const { return state_ != nullptr ? state_->units.count : 0; }
+
+ private:
+  friend struct detail::access;
+  std::shared_ptr<const detail::plan_state> state_;
+};
+
+/// Units in device memory, which earlier work may still be producing. They are read, measured and binned on the device
+/// when the batch starts, and must stay valid until it ends.
+template <class Unit>
+struct device_units {
+  const Unit* data;
+  detail::any_number<std::size_t> count;
+  demand most;  ///< the largest of each field over the units. A wrong guess costs speed, not correctness
+};
+
+}  // namespace warploom
