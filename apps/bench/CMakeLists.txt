@@ -1,0 +1,30 @@
+# All that needs neither the runtime nor relocatable device code: workloads, rivals and reports.
+add_library(warploom_bench_core STATIC
+  session.cpp
+  overheads/rivals.cu
+  packing/binned_launches.cu packing/counting_sort.cpp packing/estimate.cpp packing/global_scratch.cu packing/job.cu
+  packing/launch_each.cu packing/packed_blocks.cu packing/stamped_launch.cu packing/uploader.cu packing/workloads.cpp
+  report/json.cpp report/regressions.cpp report/summary.cpp report/table.cpp)
+warploom_configure(warploom_bench_core)
+target_link_libraries(warploom_bench_core PUBLIC warploom_app_common PRIVATE nlohmann_json::nlohmann_json)
+
+# Dynamic parallelism needs relocatable device code, which would slow the other kernels down.
+add_library(warploom_bench_device_launch STATIC packing/device_launch.cu)
+warploom_configure(warploom_bench_device_launch)
+set_target_properties(warploom_bench_device_launch PROPERTIES
+  CUDA_SEPARABLE_COMPILATION ON CUDA_RESOLVE_DEVICE_SYMBOLS ON)
+target_link_libraries(warploom_bench_device_launch PRIVATE warploom_bench_core)
+
+set(generated "${CMAKE_CURRENT_BINARY_DIR}/generated")
+add_custom_target(warploom_bench_commit
+  COMMAND ${CMAKE_COMMAND} "-DOUTPUT=${generated}/bench/commit.hpp" -P "${CMAKE_CURRENT_SOURCE_DIR}/commit.cmake"
+  BYPRODUCTS "${generated}/bench/commit.hpp" VERBATIM)
+
+add_executable(warploom-bench
+  main.cpp
+  overheads/empty_runtime.cu overheads/spawn_tree.cu overheads/suite.cpp
+  packing/contest.cpp packing/scaling.cpp packing/suite.cpp packing/table_runtime.cu)
+warploom_configure(warploom-bench)
+add_dependencies(warploom-bench warploom_bench_commit)
+target_include_directories(warploom-bench PRIVATE "${generated}")
+target_link_libraries(warploom-bench PRIVATE warploom_bench_device_launch warploom_bench_core warploom::warploom)

@@ -1,0 +1,13 @@
+// The sizes that the names of the overhead cases stand for.
+#pragma once
+
+#include <cstdint>
+
+namespace warploom::bench {
+
+inline constexpr std::uint32_t overlapping_batches = 100'000;
+inline constexpr std::uint32_t empty_units = 10'000'000;
+inline constexpr std::uint32_t chain_length = 1'000;
+inline constexpr std::uint32_t spawn_tree_units = 10'000'000;
+
+}  // namespace warploom::bench

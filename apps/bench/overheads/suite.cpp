@@ -1,0 +1,121 @@
+#include "bench/overheads/empty_runtime.hpp"
+#include "bench/overheads/rivals.hpp"
+#include "bench/overheads/sizes.hpp"
+#include "bench/overheads/spawn_tree.hpp"
+#include "bench/suites.hpp"
+#include "common/cuda_resources.hpp"
+
+namespace warploom::bench {
+namespace {
+
+using runner_maker = std::function<runner(tally)>;
+
+/// What a case's methods have in common.
+struct empty_work {
+  std::uint32_t units;
+  repeats how_often;
+  bool in_order = false;
+};
+
+class overhead_suite {
+ public:
+  explicit overhead_suite(session& bench) : bench_(bench) {}
+
+  void round_trip(std::uint32_t units, bool ordered, bool parked) {
+    const empty_work work{units, repeats::many};
+    const cudaStream_t stream = ordered ? nullptr : stream_.get();
+    bench_case row{
+        .name = (parked ? "parked/" : "round-trip/") + std::to_string(units) + (ordered ? "/ordered" : "/unordered"),
+        .with_p99 = true};
+    row.methods = {ours(
+                       work, [&](tally body) { return warploom_->round_trip(body, units, ordered); }, parked),
+                   rival("launch-sync", work, [&](tally body) { return launch_and_sync(body, units, stream); })};
+    if (!parked) {
+      row.methods.push_back(
+          rival("launch-flag", work, [&](tally body) { return launch_and_flag(body, units, stream); }));
+      row.methods.push_back(rival("graph", work, [&](tally body) { return replay_graph(body, 1, units, stream); }));
+      row.methods.push_back(units == 1 ? rival(ping_pong_method, work, ping_pong) : method{ping_pong_method});
+    }
+    bench_.run(row);
+  }
+
+  void overlap() {
+    const empty_work work{overlapping_batches, repeats::few};
+    bench_.run({"overlap/100k",
+                {ours(work, [&](tally body) { return warploom_->series(body, work.units, /*overlap=*/true); }),
+                 rival("launches", work, [&](tally body) { return launch_series(body, work.units, stream_.get()); })}});
+  }
+
+  void chain() {
+    const empty_work work{chain_length, repeats::some, /*in_order=*/true};
+    const cudaStream_t stream = stream_.get();
+    bench_.run(
+        {"chain/1000",
+         {ours(work, [&](tally body) { return warploom_->series(body, work.units, /*overlap=*/false); }),
+          rival("launches", work, [&](tally body) { return launch_series(body, work.units, stream); }),
+          rival("graph", work, [&](tally body) { return replay_graph(body, work.units, 1, stream); }),
+          rival("graph-build", work, [&](tally body) { return build_and_run_graph(body, work.units, stream); })}});
+  }
+
+  void bulk() {
+    const empty_work work{empty_units, repeats::some};
+    bench_.run(
+        {"empty/10M",
+         {ours(work, [&](tally body) { return warploom_->planned(body, work.units); }),
+          rival("launch-sync", work, [&](tally body) { return launch_and_sync(body, work.units, stream_.get()); })}});
+  }
+
+  void tree() {
+    const empty_work work{spawn_tree_units, repeats::some};
+    const auto measure = [&] { return time(work, [&](tally body) { return spawn_tree(body, work.units); }); };
+    bench_.run({"spawn-tree/10M", {{warploom_method, measure}}});
+  }
+
+ private:
+  /// One run that counts its units, then the timed ones, which do nothing.
+  outcome time(empty_work work, const runner_maker& make, const std::function<void()>& before_each = {}) {
+    total_.fill_bytes(0);
+    make({total_.data(), work.in_order})();
+    WARPLOOM_APP_CUDA(cudaDeviceSynchronize());
+    const bool verified = total_.to_host().front() == full_tally(work.units);
+
+    app::timing_options options = bench_.timing(work.how_often);
+    options.prepare = before_each;
+    return {.time = app::measure(make({}), options), .verified = verified};
+  }
+
+  method rival(const std::string& name, empty_work work, const runner_maker& make) {
+    return {name, [=, this] { return time(work, make); }};
+  }
+
+  method ours(empty_work work, const runner_maker& make, bool from_parked = false) {
+    return {warploom_method, [=, this] {
+              const std::function<void()> park = [this] { warploom_->park(); };
+              const outcome measured = time(work, make, from_parked ? park : nullptr);
+              park();
+              return measured;
+            }};
+  }
+
+  session& bench_;
+  app::cuda_stream stream_;
+  app::device_array<unsigned long long> total_{1};
+  lazy<empty_runtime> warploom_;
+};
+
+}  // namespace
+
+void run_overheads(session& bench) {
+  overhead_suite suite(bench);
+  for (const bool parked : {false, true}) {
+    for (const std::uint32_t units : {1U, 100U}) {
+      for (const bool ordered : {false, true}) suite.round_trip(units, ordered, parked);
+    }
+  }
+  suite.overlap();
+  suite.chain();
+  suite.bulk();
+  suite.tree();
+}
+
+}  // namespace warploom::bench

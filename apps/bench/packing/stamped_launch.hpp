@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "bench/packing/workloads.hpp"
+
+namespace warploom::bench {
+
+/// When and where a unit ran.
+struct stamp {
+  std::uint64_t start_ns;
+  std::uint64_t end_ns;
+  std::uint32_t sm;
+};
+
+struct launch_shape {
+  std::uint32_t blocks;
+  std::uint32_t warps;  ///< of a block
+  std::uint32_t words;  ///< of shared memory for each warp
+};
+
+/// Runs the units in one launch, whose warps take them in turn, and returns a stamp for each. Blocks.
+std::vector<stamp> stamped_launch(std::span<const table_unit> units, launch_shape launch, std::uint32_t* sums);
+
+}  // namespace warploom::bench

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "bench/packing/counting_sort.hpp"
+#include "bench/packing/job.hpp"
+#include "common/cuda_resources.hpp"
+
+namespace warploom::bench {
+
+enum class sorter { none, host, device };
+
+/// How a rival orders the units on their way to the device.
+struct ordering {
+  sorter where = sorter::none;
+  bool by_cost = false;
+
+  [[nodiscard]] std::string label() const;
+};
+
+/// The orderings worth trying. Sorting takes time only in a one-shot run, so only there can a cheaper one win.
+std::vector<ordering> orderings(const job& work, mode timing, bool may_skip_sort);
+
+/// Takes units from a host vector to device memory, binned. It allocates only when a job is larger than any before.
+class uploader {
+ public:
+  /// The units are in place for later work on `stream()`. An unsorted upload makes one bin, whatever the scheme.
+  void upload(std::span<const table_unit> units, ordering order, binning scheme);
+
+  [[nodiscard]] const app::cuda_stream& stream() const { return stream_; }
+  [[nodiscard]] std::span<const bin> bins() const { return bins_; }
+  [[nodiscard]] const table_unit* on_device() const { return binned_.data(); }
+  /// The same units in the same order, unless the device sorted them.
+  [[nodiscard]] const table_unit* on_host() const { return staging_.data(); }
+
+ private:
+  void copy_in_pieces(std::span<const table_unit> units, table_unit* destination);
+  void sort_on_host(std::span<const table_unit> units, bool by_cost, binning scheme);
+  void sort_on_device(std::span<const table_unit> units, bool by_cost, binning scheme);
+
+  app::cuda_stream stream_;
+  app::pinned_array<table_unit> staging_;
+  app::device_array<table_unit> unsorted_;
+  app::device_array<table_unit> binned_;
+  app::pinned_array<histogram> host_counts_{1};
+  app::device_array<histogram> device_counts_{1};
+  std::vector<std::uint16_t> keys_;
+  std::vector<bin> bins_;
+};
+
+}  // namespace warploom::bench

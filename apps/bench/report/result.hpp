@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warploom::bench {
+
+inline constexpr const char* warploom_method = "warploom";
+/// These two show what the hardware allows. They do not do the job, so they are nobody's rivals.
+inline constexpr const char* estimate_method = "estimate";
+inline constexpr const char* ping_pong_method = "ping-pong";
+
+/// One method's time in one case.
+struct result {
+  std::string name;
+  std::string method;
+  double p50_us = 0;
+  double p99_us = 0;
+  bool verified = false;
+  std::string variant;             ///< which of the method's settings was fastest, if it has several
+  std::uint64_t memory_bytes = 0;  ///< host and device together; only the scaling cases measure it
+
+  friend bool operator==(const result&, const result&) = default;
+};
+
+/// Everything that one run of the benchmark measured.
+struct report {
+  std::string gpu;
+  std::string commit;
+  std::uint64_t seed = 0;
+  bool cost_hint = true;
+  std::vector<result> cases;
+
+  friend bool operator==(const report&, const report&) = default;
+};
+
+/// The verified result of `method` in the case `name`, or null.
+inline const result* find_result(std::span<const result> results, std::string_view name, std::string_view method) {
+  for (const result& each : results) {
+    if (each.verified && each.name == name && each.method == method) return &each;
+  }
+  return nullptr;
+}
+
+/// The fastest verified rival in the case `name`, or null.
+inline const result* best_rival(std::span<const result> results, std::string_view name) {
+  const result* best = nullptr;
+  for (const result& each : results) {
+    const bool rival =
+        each.method != warploom_method && each.method != estimate_method && each.method != ping_pong_method;
+    if (rival && each.verified && each.name == name && (best == nullptr || each.p50_us < best->p50_us)) best = &each;
+  }
+  return best;
+}
+
+}  // namespace warploom::bench
