@@ -123,8 +123,8 @@ struct relay_state {
   u32 cancel_epoch;
   u32 cancelling;  ///< a bit for each board entry whose queues are to be emptied
   u32 rover;       ///< the last group of slots searched for overlapping batches
-  u64 polled_at;
-  u64 reported_at;
+  u32 polled_at;   ///< the low half of the clock
+  u32 reported_at;
   u64 busy_at;
   bool dismissed;
   bool fenced_off;  ///< the next record belongs to a later launch

@@ -80,6 +80,7 @@ WARPLOOM_FN void start_ready(const grid& g, const relay_state& state, u32 slots)
     header = fetch<batch_header, 16>(&slot.batch.header);
     sequence = fetch<u32>(&slot.sequence);
     ready = (header.flags & batch_flag::ordered) == 0 || sequence == state.retired;
+    WARPLOOM_KEEP_ROLLED
     for (u32 at = 0; at < header.after_count; ++at) {
       const u32 earlier = fetch<u32>(slot.batch.after + at);
       const outcome result{g.outcome_of(earlier).load()};

@@ -13,9 +13,7 @@ WARPLOOM_FN void poison_memory(std::byte* memory, u32 bytes) {
   auto* words = reinterpret_cast<u32*>(memory - guard_bytes);
   const u32 count = divide_up(bytes + 2 * guard_bytes, 4U);
   WARPLOOM_EITHER(, cpu::allow_access(words, count * sizeof(u32)));
-#ifdef __CUDA_ARCH__
-#pragma unroll 1
-#endif
+  WARPLOOM_KEEP_ROLLED
   for (u32 at = lane_index(); at < count; at += warp_size) words[at] = poison;
   on_first_lane([&] { WARPLOOM_EITHER(, cpu::forbid_access(words, count * sizeof(u32))); });
 }
@@ -25,9 +23,7 @@ WARPLOOM_FN void check_guards(std::byte* memory, u32 bytes) {
   const std::byte* first = memory - guard_bytes;
   WARPLOOM_EITHER(, cpu::allow_access(first, bytes + 2 * guard_bytes));
   const auto damaged = [&](u32 at) { return first[at] != static_cast<std::byte>(poison >> at % 4 * 8); };
-#ifdef __CUDA_ARCH__
-#pragma unroll 1
-#endif
+  WARPLOOM_KEEP_ROLLED
   for (u32 at = lane_index(); at < guard_bytes; at += warp_size) {
     if (damaged(at) || damaged(guard_bytes + bytes + at)) flag_failure(own_seat(), overran_slab_code);
   }

@@ -105,6 +105,7 @@ WARPLOOM_FN u32 take_records(const grid& g, relay_state& state) {
 
 /// Marks the batches in flight that the host has cancelled. Those that have not started need no longer wait their turn.
 WARPLOOM_FN void take_cancellations(const grid& g, const relay_state& state) {
+  WARPLOOM_KEEP_ROLLED
   for (u32 sequence = state.retired + lane_index(); precedes(sequence, state.next); sequence += warp_size) {
     const u32 slot = sequence & g.slot_mask;
     if (g.host.cancelled[slot].load() != cancel_mark(sequence)) continue;

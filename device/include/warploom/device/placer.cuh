@@ -75,6 +75,7 @@ class placer {
  private:
   WARPLOOM_FN u32 free_barrier(u32 skip) const {
     u32 unused = ~barriers_;
+    WARPLOOM_KEEP_ROLLED
     for (; skip != 0; --skip) unused &= unused - 1;
     return lowest_bit(unused);
   }

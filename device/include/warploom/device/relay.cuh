@@ -13,7 +13,7 @@ WARPLOOM_FN void appoint_relay(const grid& g) {
   state.retired = state.next = g.control->next_sequence.load();
   state.published = state.next + (g.solo != 0 ? 1 : 0);
   state.cancel_epoch = g.control->cancel_epoch.load();
-  state.busy_at = state.polled_at = nanoseconds();
+  state.busy_at = nanoseconds();
   block().relay_warp.store(bit(0));
 }
 
@@ -46,25 +46,25 @@ class relay {
   WARPLOOM_FN bool turn(u64 now) {
     // A trip to the host takes a microsecond. While there is work on this side, make one only now and then.
     const bool occupied = behind() || any_lane(block().waiting[lane_index()].load() != 0);
-    const bool polls = !occupied || now - state_.polled_at > g_.slice_ns;
+    const bool polls = !occupied || static_cast<u32>(now) - state_.polled_at > g_.slice_ns;
     if (polls) poll(now);
 
     bool changed = state_.retired != state_.next && retire(g_, state_);
     if (behind() && take_records(g_, state_) != 0) changed = true;
-    if (changed) start_ready(g_, state_, (state_.retired & g_.slot_mask) / warp_size);
-    search_overlapping();
+    u32 groups = (changed ? bit((state_.retired & g_.slot_mask) / warp_size) : 0) | next_overlapping();
+    for (; groups != 0; groups &= groups - 1) start_ready(g_, state_, lowest_bit(groups));
     empty_cancelled_queues(g_, state_);
 
     if (changed || state_.retired != state_.next) {
       state_.busy_at = now;
-      if (now - state_.reported_at > 8 * g_.slice_ns) report_progress(now);
+      if (static_cast<u32>(now) - state_.reported_at > 8 * g_.slice_ns) report_progress(now);
       return false;
     }
     return !behind() && ready_to_park(now, polls);
   }
 
   WARPLOOM_FN void poll(u64 now) {
-    state_.polled_at = now;
+    state_.polled_at = static_cast<u32>(now);
     const u64 bell = g_.host.bell->words[lane_index()].load();
     const u32 published = shuffle(static_cast<u32>(bell), doorbell::published);
     if (g_.solo == 0 && published != state_.published) {
@@ -91,17 +91,17 @@ class relay {
     start_batches(g_, bit(0), state_.retired, header);
   }
 
-  /// Looks through the next 32 slots that hold batches which need not wait their turn.
-  WARPLOOM_FN void search_overlapping() {
+  /// A bit for the next group of 32 slots that holds batches which need not wait their turn, or zero.
+  WARPLOOM_FN u32 next_overlapping() {
     const u32 groups = ballot(block().eager[lane_index()].load() != 0);
-    if (groups == 0) return;
+    if (groups == 0) return 0;
     const u32 ahead = groups & ~low_bits(state_.rover + 1);
     state_.rover = lowest_bit(ahead != 0 ? ahead : groups);
-    start_ready(g_, state_, state_.rover);
+    return bit(state_.rover);
   }
 
   WARPLOOM_FN void report_progress(u64 now) {
-    state_.reported_at = now;
+    state_.reported_at = static_cast<u32>(now);
     if (lane_index() == 0) g_.control->heartbeat.store(now);
     if (block().posted[lane_index()] == 0) return;
     const u32 sequence = posted_sequence(state_);

@@ -41,6 +41,7 @@ WARPLOOM_FN stage_tag open_batch(const grid& g, u32 sequence) {
       u32 zeros[4];
     };
     binning_scratch::histogram& keys = binning_scratch{header.scratch}.keys();
+    WARPLOOM_KEEP_ROLLED
     for (u32 key = lane_index() * 4; key < sort_keys; key += warp_size * 4) put<16>(keys.counts + key, four{});
     keys.occupied.store(0);
   }
@@ -152,6 +153,7 @@ WARPLOOM_FN void bin_chunks(const grid& g) {
   seat& self = own_seat();
   const auto header = fetch<batch_header, 16>(&g.slot(self.job.sequence).batch.header);
   const binning_scratch scratch{header.scratch, header.count, sizeof(entry<typename Task::unit>)};
+  WARPLOOM_KEEP_ROLLED
   for (u32 chunk = self.begin; chunk != self.end; ++chunk) {
     const u32 index = chunk * warp_size + lane_index();
     if (self.job.kind == work_kind::count) {

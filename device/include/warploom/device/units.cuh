@@ -100,6 +100,7 @@ WARPLOOM_FN void run_units(const grid& g, u32 leader, u32 rank) {
 
   if (leads && lead.job.kind == work_kind::entries) {
     const u32 bytes = (lead.end - lead.begin) * stride;
+    WARPLOOM_KEEP_ROLLED
     for (u32 at = (lane_index() + 1) * 32; at < bytes; at += 1024) prefetch(lead.job.units + lead.begin * stride + at);
   }
 

@@ -108,28 +108,33 @@ using device_word = word<T, scope::device>;
 template <class T>
 using mapped_word = word<T, scope::system>;
 
+// Hopper has one-way fences: its acquire does not wait for the thread's own stores, and its release keeps the cache.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900 && __CUDACC_VER_MAJOR__ >= 13
+#define WARPLOOM_FENCE(order, reach) asm volatile("fence." order "." reach ";" ::: "memory")
+#elif defined(__CUDA_ARCH__)
+#define WARPLOOM_FENCE(order, reach) asm volatile("fence.acq_rel." reach ";" ::: "memory")
+#else
+#define WARPLOOM_FENCE(order, reach) static_cast<void>(0)
+#endif
+
 /// Orders everything before it ahead of the stores after it.
 template <scope Scope>
 WARPLOOM_FN void release_fence() {
-#ifdef __CUDA_ARCH__
-  if constexpr (Scope == scope::block) asm volatile("fence.acq_rel.cta;" ::: "memory");
-  if constexpr (Scope == scope::device) asm volatile("fence.acq_rel.gpu;" ::: "memory");
-  if constexpr (Scope == scope::system) asm volatile("fence.acq_rel.sys;" ::: "memory");
-#endif
+  if constexpr (Scope == scope::block) WARPLOOM_FENCE("release", "cta");
+  if constexpr (Scope == scope::device) WARPLOOM_FENCE("release", "gpu");
+  if constexpr (Scope == scope::system) WARPLOOM_FENCE("release", "sys");
 }
 
 /// Orders the loads before it ahead of everything after it. Beyond a block it drops the SM's L1 cache, which is what
-/// lets a resident kernel see memory that was rewritten. Hopper can do that without waiting for its own stores.
+/// lets a resident kernel see memory that was rewritten.
 template <scope Scope>
 WARPLOOM_FN void acquire_fence() {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900 && __CUDACC_VER_MAJOR__ >= 13
-  if constexpr (Scope == scope::block) asm volatile("fence.acquire.cta;" ::: "memory");
-  if constexpr (Scope == scope::device) asm volatile("fence.acquire.gpu;" ::: "memory");
-  if constexpr (Scope == scope::system) asm volatile("fence.acquire.sys;" ::: "memory");
-#else
-  release_fence<Scope>();
-#endif
+  if constexpr (Scope == scope::block) WARPLOOM_FENCE("acquire", "cta");
+  if constexpr (Scope == scope::device) WARPLOOM_FENCE("acquire", "gpu");
+  if constexpr (Scope == scope::system) WARPLOOM_FENCE("acquire", "sys");
 }
+
+#undef WARPLOOM_FENCE
 
 /// Orders a store ahead of a later load, between host and device. Only the parking handshake needs that.
 WARPLOOM_FN void full_fence() {

@@ -22,6 +22,7 @@ inline constexpr u32 block_threads = larger(widest_unit<Tasks...>(), 2U) * warp_
 WARPLOOM_FN void start_block(const grid& g) {
   const u32 thread = warp_index() * warp_size + lane_index();
   const bool first = thread == 0 && g.control->signals[grid_control::arrivals].add(1) == 0;
+  WARPLOOM_KEEP_ROLLED
   for (u32 at = thread * 16; at < sizeof(block_state); at += g.sizes.block_warps * warp_size * 16) {
     put<16>(shared_base() + at, record_piece{});
   }
