@@ -4,6 +4,7 @@ add_library(warploom_bench_core STATIC
   overheads/rivals.cu
   packing/binned_launches.cu packing/counting_sort.cpp packing/estimate.cpp packing/global_scratch.cu packing/job.cu
   packing/launch_each.cu packing/packed_blocks.cu packing/stamped_launch.cu packing/uploader.cu packing/workloads.cpp
+  picture/drawing.cpp picture/timeline.cpp
   report/json.cpp report/regressions.cpp report/summary.cpp report/table.cpp)
 warploom_configure(warploom_bench_core)
 target_link_libraries(warploom_bench_core PUBLIC warploom_app_common PRIVATE nlohmann_json::nlohmann_json)
@@ -23,7 +24,8 @@ add_custom_target(warploom_bench_commit
 add_executable(warploom-bench
   main.cpp
   overheads/empty_runtime.cu overheads/spawn_tree.cu overheads/suite.cpp
-  packing/contest.cpp packing/scaling.cpp packing/suite.cpp packing/table_runtime.cu)
+  packing/contest.cpp packing/scaling.cpp packing/suite.cpp packing/table_runtime.cu
+  picture/recording.cpp)
 warploom_configure(warploom-bench)
 add_dependencies(warploom-bench warploom_bench_commit)
 target_include_directories(warploom-bench PRIVATE "${generated}")

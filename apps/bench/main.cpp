@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "bench/commit.hpp"
+#include "bench/picture/drawing.hpp"
 #include "bench/report/json.hpp"
 #include "bench/report/regressions.hpp"
 #include "bench/report/summary.hpp"
@@ -25,10 +26,12 @@ std::string gpu_name() {
   return properties.name;
 }
 
-void run_benchmark(const settings& chosen, const std::string& json_path) {
+void run_benchmark(const settings& chosen, const std::string& json_path, const std::string& picture_path) {
   std::optional<app::output_file> json;
   if (!json_path.empty()) json.emplace(json_path);
-  std::ostream& out = json_path == "-" ? std::cerr : std::cout;
+  std::optional<app::output_file> picture;
+  if (!picture_path.empty()) picture.emplace(picture_path);
+  std::ostream& out = json_path == "-" || picture_path == "-" ? std::cerr : std::cout;
 
   report results{.gpu = gpu_name(), .commit = commit, .seed = chosen.seed, .cost_hint = chosen.cost_hint};
   out << results.gpu << ", commit " << commit << ", seed " << chosen.seed
@@ -46,6 +49,10 @@ void run_benchmark(const settings& chosen, const std::string& json_path) {
   if (json) {
     write_json(results, json->stream());
     json->commit();
+  }
+  if (picture) {
+    draw_picture(record_arenas(chosen.seed, chosen.cost_hint), results, picture->stream());
+    picture->commit();
   }
   const auto failed = std::ranges::count(results.cases, false, &result::verified);
   if (failed != 0) throw std::runtime_error("results that failed or were wrong: " + std::to_string(failed));
@@ -67,6 +74,7 @@ int main(int argc, char** argv) {
   bench::settings chosen;
   bool no_cost_hint = false;
   std::string json_path;
+  std::string picture_path;
   std::vector<std::string> compared;
   double tolerance = 0.1;
 
@@ -78,12 +86,13 @@ int main(int argc, char** argv) {
   line.option("--effort", chosen.effort, "Multiply the number of timed runs by this", 0.01, 1000);
   line.flag("--variants", chosen.show_variants, "Say which setting of each rival was fastest");
   line.option("--json", json_path, "Write the results to this file too");
+  line.option("--picture", picture_path, "Draw an SM's shared memory and the packing results into this SVG file");
   line.option("--compare", compared, "Run nothing; fail if the second of two JSON results has regressed");
   line.option("--tolerance", tolerance, "The slowdown that --compare lets pass, as a fraction", 0, 100);
   return line.run(argc, argv, [&] {
     chosen.cost_hint = !no_cost_hint;
     if (compared.empty()) {
-      bench::run_benchmark(chosen, json_path);
+      bench::run_benchmark(chosen, json_path, picture_path);
     } else {
       bench::compare(compared, tolerance);
     }
