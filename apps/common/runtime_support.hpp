@@ -33,7 +33,7 @@ inline void announce_backend(const runtime_info& info) {
 }
 
 /// `work.wait()`, with a progress bar on a terminal if it takes long.
-inline void wait_with_progress(batch work, std::string label, std::uint64_t units) {
+inline void wait_with_progress(const batch& work, std::string label, std::uint64_t units) {
   progress_bar bar(std::move(label), units);
   while (!work.wait_for(std::chrono::milliseconds(100))) bar.update(work.progress());
   work.wait();

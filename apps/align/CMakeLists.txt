@@ -1,0 +1,21 @@
+add_library(warploom_app_align STATIC aligner.cu compare.cpp encoding.cpp planner.cu reference.cpp rival_kernel.cu
+                                      rivals.cpp scoring.cpp workload.cpp)
+warploom_configure(warploom_app_align)
+target_link_libraries(warploom_app_align PUBLIC warploom::warploom warploom_app_common warploom_app_io)
+
+add_executable(warploom-align main.cpp settings.cpp)
+warploom_configure(warploom-align)
+target_link_libraries(warploom-align PRIVATE warploom_app_align)
+
+option(WARPLOOM_WITH_MPI "Let warploom-align run under mpirun, if MPI is installed" ON)
+if(WARPLOOM_WITH_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Use MPI's C interface only")
+  find_package(MPI QUIET COMPONENTS CXX)
+endif()
+if(WARPLOOM_WITH_MPI AND MPI_CXX_FOUND)
+  target_sources(warploom-align PRIVATE ranks_mpi.cpp)
+  target_link_libraries(warploom-align PRIVATE MPI::MPI_CXX)
+  set_target_properties(warploom-align PROPERTIES WARPLOOM_MPI_LAUNCHER "${MPIEXEC_EXECUTABLE}")
+else()
+  target_sources(warploom-align PRIVATE ranks_single.cpp)
+endif()

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "align/encoding.hpp"
+#include "align/pair_unit.hpp"
+
+namespace warploom::align {
+
+/// What the planner needs to know about the device.
+struct machine {
+  std::size_t resident_warps;
+  unsigned max_warps;
+  std::size_t max_shared_bytes;
+};
+
+/// Turns each pair into a unit. One warp a pair is the most efficient, so a pair gets more only if it would otherwise
+/// end the batch alone. A unit exceeds `max_shared_bytes` only if no tiling fits.
+std::vector<pair_unit> plan_units(const encoded_input& input, const machine& device);
+
+/// The same with `warps` for every pair.
+std::vector<pair_unit> plan_units_of_width(const encoded_input& input, const machine& device, unsigned warps);
+
+}  // namespace warploom::align

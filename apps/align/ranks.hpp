@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace warploom::align {
+
+/// This process's place in an MPI job. Started without mpirun, it is rank 0 of 1, and MPI is never initialised.
+/// ranks_mpi.cpp and ranks_single.cpp implement it, for builds with and without MPI.
+struct ranks {
+  int rank = 0;
+  int count = 1;
+  int local_rank = 0;  ///< among the ranks on this machine
+};
+
+/// Call once, first. Throws if this build cannot take part in the job that started it.
+ranks join_job();
+
+/// Leaves on rank 0 the sum of all ranks' `values`. Every rank must call it.
+void sum_on_first_rank(std::vector<std::int64_t>& values);
+
+/// Call once, last. An exit code other than zero ends the other ranks too.
+void leave_job(int exit_code) noexcept;
+
+}  // namespace warploom::align

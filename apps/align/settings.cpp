@@ -1,0 +1,48 @@
+#include "align/settings.hpp"
+
+#include <cstdlib>
+
+namespace warploom::align {
+
+settings::settings(app::command_line& line) : line_(line) {
+  constexpr int most = io::largest_score;
+  line.option("QUERIES", queries_, "FASTA or FASTQ, plain or gzip (default: a built-in workload)");
+  line.option("TARGETS", targets_, "The same; record i is aligned with query i");
+  line.option("--pairs", pairs_, "Align the ids in the first two columns of this file instead");
+  line.option("--matrix", matrix_, "A scoring matrix in NCBI's format (default: BLOSUM62)");
+  line.option("--match", match_, "For DNA: the score of equal letters, instead of a matrix", 1, most);
+  line.option("--mismatch", mismatch_, "For DNA: the penalty for other letters; 3 and -3 mean the same", -most, most);
+  line.option("--gap-open", gap_open_, "The cost of a gap's first letter", 0, most);
+  line.option("--gap-extend", gap_extend_, "The cost of each further letter", 0, most);
+  line.option("--count", count_, "Pairs in the built-in workload", 1, 10'000'000);
+  line.option("--seed", seed_, "Seed of the built-in workload");
+}
+
+scoring settings::load_scoring() const {
+  if (gap_extend_ > gap_open_) {
+    throw app::usage_error("--gap-extend must not exceed --gap-open, which includes the gap's first letter");
+  }
+  scoring rules{.gap_open = gap_open_, .gap_extend = gap_extend_};
+  if (line_.given("--match") || line_.given("--mismatch")) {
+    if (line_.given("--matrix")) throw app::usage_error("--matrix cannot be combined with --match or --mismatch");
+    rules.matrix = match_matrix(match_, -std::abs(mismatch_));
+  } else if (line_.given("--matrix")) {
+    rules.matrix = io::read_scoring_matrix(matrix_);
+  }
+  return rules;
+}
+
+workload settings::load_workload() const {
+  if (built_in()) {
+    if (line_.given("--pairs")) throw app::usage_error("--pairs needs QUERIES and TARGETS");
+    return generate_workload(count_, seed_);
+  }
+  if (!line_.given("TARGETS")) throw app::usage_error("TARGETS is missing");
+  if (line_.given("--pairs") && pairs_.empty()) throw app::usage_error("--pairs needs a file name");
+  if (line_.given("--count") || line_.given("--seed")) {
+    throw app::usage_error("--count and --seed apply only to the built-in workload");
+  }
+  return read_workload(queries_, targets_, pairs_);
+}
+
+}  // namespace warploom::align

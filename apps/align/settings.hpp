@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "align/scoring.hpp"
+#include "align/workload.hpp"
+#include "common/command_line.hpp"
+
+namespace warploom::align {
+
+/// The program's own options, and what they select.
+class settings {
+ public:
+  /// Adds the options to `line`. The other members are for after it has parsed them, and throw app::usage_error.
+  explicit settings(app::command_line& line);
+
+  [[nodiscard]] bool built_in() const { return !line_.given("QUERIES"); }
+  [[nodiscard]] scoring load_scoring() const;
+  [[nodiscard]] workload load_workload() const;
+
+ private:
+  const app::command_line& line_;
+  std::string queries_;
+  std::string targets_;
+  std::string pairs_;
+  std::string matrix_;
+  int gap_open_ = 11;
+  int gap_extend_ = 1;
+  int match_ = 2;
+  int mismatch_ = -3;
+  unsigned count_ = 2000;
+  std::uint64_t seed_ = 1;
+};
+
+}  // namespace warploom::align

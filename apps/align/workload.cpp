@@ -1,0 +1,69 @@
+#include "align/workload.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iostream>
+#include <random>
+
+#include "io/fields.hpp"
+
+namespace warploom::align {
+namespace {
+
+constexpr std::string_view amino_acids = "ACDEFGHIKLMNPQRSTVWY";
+
+char random_residue(std::mt19937_64& random) { return amino_acids[random() % amino_acids.size()]; }
+
+std::string random_protein(std::mt19937_64& random) {
+  const double length = std::lognormal_distribution<>(std::log(200.0), 0.7)(random);
+  std::string letters(static_cast<std::size_t>(std::clamp(length, 8.0, 5000.0)), ' ');
+  std::generate(letters.begin(), letters.end(), [&] { return random_residue(random); });
+  return letters;
+}
+
+std::string mutate(const std::string& original, std::mt19937_64& random) {
+  std::string letters;
+  for (const char letter : original) {
+    const auto percentile = random() % 100;
+    if (percentile < 3) continue;
+    if (percentile < 6) letters += random_residue(random);
+    letters += percentile < 30 ? random_residue(random) : letter;
+  }
+  return letters;
+}
+
+}  // namespace
+
+workload read_workload(const std::string& queries_path, const std::string& targets_path,
+                       const std::string& pairs_path) {
+  workload work{.queries = io::read_sequences(queries_path)};
+  work.targets = targets_path == queries_path ? work.queries : io::read_sequences(targets_path);
+
+  if (!pairs_path.empty()) {
+    io::pair_list list = io::read_pair_list(pairs_path, work.queries, work.targets);
+    if (!list.header.empty()) std::cerr << pairs_path + ": taking " + io::quote(list.header) + " for a header row\n";
+    work.pairs = std::move(list.pairs);
+    return work;
+  }
+  if (work.queries.size() != work.targets.size()) {
+    throw io::input_error("unequal record counts: " + std::to_string(work.queries.size()) + " in " + queries_path +
+                          " and " + std::to_string(work.targets.size()) + " in " + targets_path +
+                          "; name the pairs with --pairs");
+  }
+  for (std::size_t i = 0; i < work.queries.size(); ++i) work.pairs.push_back({i, i});
+  return work;
+}
+
+workload generate_workload(std::size_t pairs, std::uint64_t seed) {
+  std::mt19937_64 random(seed);
+  workload work;
+  for (std::size_t i = 0; i < pairs; ++i) {
+    work.queries.push_back({"query_" + std::to_string(i), random_protein(random)});
+    work.targets.push_back({"target_" + std::to_string(i),
+                            i % 4 == 0 ? mutate(work.queries.back().letters, random) : random_protein(random)});
+    work.pairs.push_back({i, i});
+  }
+  return work;
+}
+
+}  // namespace warploom::align

@@ -1,0 +1,152 @@
+// warploom-align as a user runs it.
+#include <gmock/gmock.h>
+#include <sys/wait.h>
+#include <warploom/warploom.hpp>
+
+#include "apps/common/test_files.hpp"
+
+namespace warploom::align {
+namespace {
+
+using testing::HasSubstr;
+
+std::string setting(const char* variable, const char* otherwise) {
+  const char* const value = std::getenv(variable);
+  return value != nullptr ? value : otherwise;
+}
+
+class program_test : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!gpu_available() && !cpu_available()) GTEST_SKIP() << "no back end is available";
+    folder.write("q.fa", ">q1 first\nwwcwh\n>q2\nAAAAGGGG\n");
+    folder.write("t.fq", "@t1\nWWUWH\n+\nIIIII\n@t2\nAAAACCGGGG\n+\nIIIIIIIIII\n");
+  }
+
+  /// Runs in the scratch folder, and returns the exit code.
+  int run(const std::string& arguments, const std::string& launcher = "") {
+    const std::string command = "cd '" + folder.path("") + "' && " + launcher + " '" +
+                                setting("WARPLOOM_ALIGN_PROGRAM", WARPLOOM_ALIGN_PROGRAM) + "' >stdout 2>stderr " +
+                                arguments;
+    const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor): the shell is the point
+    output = folder.read("stdout");
+    errors = folder.read("stderr");
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+  }
+
+  test::scratch_folder folder;
+  std::string output;
+  std::string errors;
+};
+
+TEST_F(program_test, pairs_records_in_order_and_says_where_it_runs) {
+  ASSERT_EQ(run("q.fa t.fq"), 0) << errors;
+  EXPECT_EQ(output, "q1\tt1\t40\nq2\tt2\t32\n");
+  EXPECT_THAT(errors, HasSubstr(gpu_available() ? "GPU" : "CPU"));
+}
+
+TEST_F(program_test, takes_pairs_scores_and_an_output_file) {
+  folder.write("pairs.csv", "query,target\nq2,t2\nq1,t2\nq2,t2\n");
+  ASSERT_EQ(run("q.fa t.fq --pairs pairs.csv --match 5 --mismatch -9 --gap-open 3 --gap-extend 2 -o out"), 0) << errors;
+  EXPECT_EQ(folder.read("out"), "q2\tt2\t35\nq1\tt2\t5\nq2\tt2\t35\n");
+  EXPECT_EQ(output, "");
+
+  folder.write("matrix", "  W X\nW 7 0\nX 0 1\n");
+  ASSERT_EQ(run("q.fa t.fq --matrix matrix"), 0) << errors;
+  EXPECT_EQ(output, "q1\tt1\t23\nq2\tt2\t8\n");
+}
+
+TEST_F(program_test, checks_its_built_in_workload) {
+  ASSERT_EQ(run("--count 100"), 0) << errors;
+  EXPECT_THAT(errors, HasSubstr("All 100 scores match"));
+  EXPECT_EQ(output, "");
+}
+
+TEST_F(program_test, bad_input_is_one_line_and_leaves_the_output_alone) {
+  folder.write("out", "old");
+  folder.write("empty", "");
+  folder.write("one.fa", ">a\nAC\n");
+  folder.write("pairs", "q1\tt1\nq1\tt9\n");
+  folder.write("matrix", "A\nA 1\n");
+  struct mistake {
+    const char* arguments;
+    int exit_code;
+    std::string cause;
+  };
+  for (const mistake& each : {mistake{"q.fa missing", 1, "missing: No such file"},
+                              {"empty t.fq", 1, "empty: the file is empty"},
+                              {"q.fa one.fa", 1, "unequal record counts"},
+                              {"q.fa t.fq --pairs pairs", 1, "pairs:2: unknown target id 't9'"},
+                              {"q.fa t.fq --matrix matrix", 1, "neither the letter W"},
+                              {"q.fa", 2, "TARGETS"},
+                              {"q.fa t.fq --matrix matrix --match 1", 2, "--matrix"},
+                              {"q.fa t.fq --gap-open 1 --gap-extend 2", 2, "--gap-extend"},
+                              {"--compare --backend cpu", 2, "--compare"}}) {
+    EXPECT_EQ(run(std::string("-o out ") + each.arguments), each.exit_code) << each.arguments;
+    EXPECT_THAT(errors, testing::MatchesRegex("warploom-align: [^\n]*" + each.cause + "[^\n]*\n"));
+    EXPECT_EQ(folder.read("out"), "old");
+  }
+}
+
+TEST_F(program_test, a_full_disk_is_an_error) {
+  EXPECT_EQ(run("q.fa t.fq >/dev/full"), 1);
+  EXPECT_THAT(errors, HasSubstr("No space left"));
+}
+
+TEST_F(program_test, asking_for_a_missing_gpu_is_an_error) {
+  EXPECT_EQ(run("--backend cuda --count 1", "CUDA_VISIBLE_DEVICES="), 1);
+  EXPECT_THAT(errors, HasSubstr("GPU"));
+}
+
+TEST_F(program_test, every_rival_agrees) {
+  if (!gpu_available()) GTEST_SKIP() << "no GPU";
+  ASSERT_EQ(run("--compare --count 200"), 0) << errors;
+  EXPECT_THAT(errors, testing::ContainsRegex("binned[^\n]*agrees"));
+}
+
+class mpi_test : public program_test {
+ protected:
+  void SetUp() override {
+    if (launcher_.empty()) GTEST_SKIP() << "built without MPI";
+    program_test::SetUp();
+  }
+
+  /// The variables let Open MPI run in a small container, over shared memory alone.
+  int run_ranks(int count, const std::string& arguments) {
+    return run(arguments,
+               "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 "
+               "OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader " +
+                   launcher_ + " -n " + std::to_string(count));
+  }
+
+  void expect_output_of_one_process(int ranks, const std::string& arguments) {
+    ASSERT_EQ(run(arguments), 0) << errors;
+    const std::string expected = output;
+    ASSERT_NE(expected, "");
+    ASSERT_EQ(run_ranks(ranks, arguments), 0) << errors;
+    EXPECT_EQ(output, expected);
+  }
+
+ private:
+  std::string launcher_ = setting("WARPLOOM_MPI_LAUNCHER", WARPLOOM_MPI_LAUNCHER);
+};
+
+TEST_F(mpi_test, two_ranks_on_the_cpu_write_what_one_process_does) {
+  if (!cpu_available()) GTEST_SKIP() << "no CPU back end";
+  expect_output_of_one_process(2, "--backend cpu --count 100 -o -");
+}
+
+TEST_F(mpi_test, two_ranks_on_the_gpu_write_what_one_process_does) {
+  if (!gpu_available()) GTEST_SKIP() << "no GPU";
+  expect_output_of_one_process(2, "--backend cuda --count 1000 -o -");
+}
+
+TEST_F(mpi_test, a_rank_may_have_no_pairs) { expect_output_of_one_process(3, "q.fa t.fq"); }
+
+TEST_F(mpi_test, one_failing_rank_ends_the_job_with_its_message) {
+  EXPECT_EQ(run_ranks(2, "q.fa t.fq -o missing/out"), 1);  // only rank 0 writes
+  EXPECT_THAT(errors, HasSubstr("cannot write missing/out"));
+}
+
+}  // namespace
+}  // namespace warploom::align
