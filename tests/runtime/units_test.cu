@@ -1,0 +1,162 @@
+// Every unit runs exactly once, in memory and a group of its own, however it is submitted.
+
+#include "support/tasks.cuh"
+
+namespace warploom::testing {
+namespace {
+
+using units = backend_test;
+WARPLOOM_TEST_ON_BOTH(units);
+
+TEST_P(units, run_once_at_every_batch_size) {
+  auto rt = make_plain_runtime(settings());
+  for (const u32 size : {0U, 1U, 2U, 13U, 14U, 33U, 512U, 513U, 2000U, scaled(100'000, 3), scaled(1'000'000, 4)}) {
+    EXPECT_TRUE(runs_once(rt, random_units(size, size, rt.info().max_shared_bytes))) << size << " units";
+    EXPECT_TRUE(runs_once(rt, random_units(size, size, 1000))) << size << " small units";
+  }
+}
+
+TEST_P(units, run_once_with_mixed_widths_and_costs) {
+  for (u32 seed = 1; seed <= 6; ++seed) {
+    auto rt = make_plain_runtime(settings(), {.seed = seed});
+    const u32 size = seed % 2 == 0 ? scaled(30'000, 600) : 200;
+    EXPECT_TRUE(runs_once(rt, random_units(size, seed, rt.info().max_shared_bytes, 32, seed % 3 * 500)))
+        << "seed " << seed;
+  }
+}
+
+TEST_P(units, may_take_from_nothing_to_the_limit_at_any_width) {
+  auto rt = make_plain_runtime(settings());
+  const auto limit = static_cast<u32>(rt.info().max_shared_bytes);
+  for (const int warps : {1, 2, 31, 32}) {
+    for (const u32 bytes : {0U, 4U, limit / 2, limit})
+      EXPECT_TRUE(runs_once(rt, {{0, bytes, warps, 1}})) << warps << " x " << bytes;
+  }
+}
+
+TEST_P(units, in_pairs_of_warps_outnumber_the_barriers) {
+  auto rt = make_plain_runtime(settings());
+  auto pairs = random_units(scaled(50'000, 500), 1, 500);
+  for (probe_unit& each : pairs) each.warps = 2, each.rounds = each.id % 5;
+  EXPECT_TRUE(runs_once(rt, pairs));
+}
+
+TEST_P(units, that_fill_a_block_are_not_starved_by_tiny_ones) {
+  for (const u32 blocks : {0U, 1U}) {
+    auto rt = make_plain_runtime(settings(), {.blocks = blocks});
+    auto mixed = random_units(scaled(100'000, 2000), 2, 64);
+    const std::size_t giant = mixed.size() - 7;
+    mixed[giant].bytes = static_cast<u32>(rt.info().max_shared_bytes);
+    mixed[giant].warps = static_cast<int>(rt.info().max_warps);
+    EXPECT_TRUE(runs_once(rt, mixed)) << blocks << " blocks";
+  }
+}
+
+TEST_P(units, drain_on_one_block_and_on_more_blocks_than_fit) {
+  const u32 sms = make_plain_runtime(settings()).info().sm_count;
+  for (const u32 blocks : {1U, 2 * sms + 1}) {
+    auto rt = make_plain_runtime(settings(), {.blocks = blocks});
+    for (const u32 size : {1U, 40U, scaled(5000, 600)}) {
+      EXPECT_TRUE(runs_once(rt, random_units(size, size, rt.info().max_shared_bytes, 32, 100))) << blocks << " blocks";
+      EXPECT_TRUE(runs_once(rt, {{0, 100, 32}}));
+      rt.park();
+    }
+  }
+}
+
+TEST_P(units, that_are_costly_start_early) {
+  auto rt = make_plain_runtime(settings(), {.blocks = 1});
+  auto mixed = random_units(scaled(20'000, 1500), 3, 20'000, 4);
+  for (probe_unit& each : mixed) each.cost = 1;
+  const u32 last = mixed.back().id;
+  mixed.back() = {.id = last, .cost = 1000};
+  for (const bool planned : {false, true}) {
+    const auto runs = rt.make_buffer<u32>(mixed.size());
+    const auto turns = rt.make_buffer<u32>(mixed.size());
+    const auto clock = rt.make_buffer<u32>(1);
+    const probe task{runs.data(), clock.data(), turns.data()};
+    (planned ? rt.submit(task, rt.make_plan(task, mixed)) : rt.submit(task, mixed)).wait();
+    EXPECT_LT(turns.to_host()[last], mixed.size() / 4);
+  }
+}
+
+TEST_P(units, get_automatic_widths_that_follow_their_bytes) {
+  auto rt = make_plain_runtime(settings());
+  std::vector<probe_unit> mixed = random_units(scaled(10'000, 600), 4, 256);
+  mixed[1].bytes = static_cast<u32>(rt.info().max_shared_bytes / 4);
+  mixed[2].bytes = static_cast<u32>(rt.info().max_shared_bytes);
+  for (probe_unit& each : mixed) each.warps = auto_warps;
+  const auto runs = rt.make_buffer<u32>(mixed.size());
+  const auto widths = rt.make_buffer<u32>(mixed.size());
+  rt.submit(probe{.runs = runs.data(), .widths = widths.data()}, mixed).wait();
+  EXPECT_TRUE(all_equal(runs, 1));
+  std::vector<u32> first_four = widths.to_host();
+  first_four.resize(4);
+  EXPECT_THAT(first_four, ::testing::ElementsAre(1, 8, 32, 1));
+}
+
+TEST_P(units, spill_to_a_pool_smaller_than_their_total) {
+  options small_pool = settings();
+  small_pool.spill_bytes = 2 << 20;
+  for (const bool checked : {false, true}) {
+    small_pool.checked = checked;
+    auto rt = make_plain_runtime(small_pool);
+    auto mixed = random_units(scaled(2000, 60), 5, rt.info().max_spill_bytes, 32);
+    mixed[0].bytes = static_cast<u32>(rt.info().max_spill_bytes);
+    mixed[1].bytes = static_cast<u32>(rt.info().max_shared_bytes + 1);
+    EXPECT_TRUE(runs_once<spilling_probe>(rt, mixed));
+  }
+}
+
+TEST_P(units, may_be_indices) {
+  auto rt = make_plain_runtime(settings());
+  for (const u32 size : {0U, 1U, 20U, 300U, scaled(1'000'000, 5000)}) {
+    for (const u32 step : {0U, 700U}) {
+      const auto runs = rt.make_buffer<u32>(size);
+      rt.submit_n(count{.runs = runs.data(), .bytes_step = step}, size).wait();
+      EXPECT_TRUE(all_equal(runs, 1)) << size << " units, step " << step;
+    }
+  }
+}
+
+TEST_P(units, in_a_plan_replay_with_new_arguments_all_in_flight) {
+  auto rt = make_plain_runtime(settings());
+  for (const u32 size : {0U, 1U, scaled(20'000, 200)}) {
+    std::vector<buffer<u32>> runs(40);
+    for (buffer<u32>& each : runs) each = rt.make_buffer<u32>(size);
+    const plan<probe> planned = rt.make_plan(probe{}, random_units(size, 6, 50'000, 3, 100));
+    EXPECT_EQ(planned.size(), size);
+    for (const buffer<u32>& each : runs) rt.submit(probe{each.data()}, planned, {.overlap = true});
+    for (const buffer<u32>& each : runs) EXPECT_TRUE(all_equal(each, 1));
+  }
+}
+
+TEST_P(units, in_device_memory_are_binned_there_even_if_the_bound_is_wrong) {
+  auto rt = make_plain_runtime(settings());
+  for (const u32 size : {0U, 1U, 31U, scaled(50'000, 500)}) {
+    for (const demand most : {demand{100'000, 32, 1000}, demand{}, demand{20'000, 2}}) {
+      const auto on_device = rt.make_buffer(random_units(size, 7, 100'000, 32, 1000));
+      const auto runs = rt.make_buffer<u32>(size);
+      rt.submit(probe{runs.data()}, device_units<probe_unit>{on_device.data(), size, most}).wait();
+      EXPECT_TRUE(all_equal(runs, 1)) << size << " units";
+    }
+  }
+}
+
+TEST_P(units, run_once_through_many_laps_of_a_tiny_ring_whose_counters_wrap) {
+  auto rt = make_plain_runtime(settings(), {.ring_slots = 2, .counter_origin = ~0U - 20});
+  const u32 size = 600;
+  const auto runs = rt.make_buffer<u32>(size);
+  std::vector<u32> expected(size);
+  std::mt19937 random{8};
+  for (u32 round = 0; round < scaled(5000, 120); ++round) {
+    const u32 part = round % 16 == 0 ? size : round % 3 == 0 ? 1 : random() % 50;
+    rt.submit(probe{runs.data()}, random_units(part, round, 40'000, 3), {.overlap = round % 4 != 0});
+    for (u32 id = 0; id < part; ++id) ++expected[id];
+    if (round % 5 == 0 && round < 110) rt.park();
+  }
+  EXPECT_EQ(runs.to_host(), expected);
+}
+
+}  // namespace
+}  // namespace warploom::testing
