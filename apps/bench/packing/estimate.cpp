@@ -39,7 +39,7 @@ outcome estimate(job& work) {
   const std::uint32_t whole_sm = gpu.block_bytes / sizeof(std::uint32_t);
   const std::vector<stamp> alone =
       stamped_launch(work.units(), {.blocks = gpu.sms, .warps = 1, .words = whole_sm}, work.sums());
-  const bool verified = work.has_run(1);
+  const bool verified = work.has_run(stamped_runs);
 
   double longest_us = 0;
   double byte_us = 0;

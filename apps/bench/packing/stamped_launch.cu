@@ -28,8 +28,10 @@ std::vector<stamp> stamped_launch(std::span<const table_unit> units, launch_shap
   const app::device_array<table_unit> on_device(units.data(), units.size());
   const app::device_array<stamp> stamps(units.size());
   gpu_limits().allow_all_shared_memory(run_stamped);
-  run_stamped<<<launch.blocks, dim3(warp_lanes, launch.warps), launch.warps * launch.words * sizeof(std::uint32_t)>>>(
-      on_device.data(), static_cast<std::uint32_t>(units.size()), launch.words, sums, stamps.data());
+  for (std::uint32_t run = 0; run < stamped_runs; ++run) {
+    run_stamped<<<launch.blocks, dim3(warp_lanes, launch.warps), launch.warps * launch.words * sizeof(std::uint32_t)>>>(
+        on_device.data(), static_cast<std::uint32_t>(units.size()), launch.words, sums, stamps.data());
+  }
   WARPLOOM_APP_CUDA(cudaGetLastError());
   return stamps.to_host();
 }

@@ -21,7 +21,10 @@ struct launch_shape {
   std::uint32_t words;  ///< of shared memory for each warp
 };
 
-/// Runs the units in one launch, whose warps take them in turn, and returns a stamp for each. Blocks.
+/// The stamps are those of the last run, for which the caches are warm.
+inline constexpr std::uint32_t stamped_runs = 2;
+
+/// Runs the units `stamped_runs` times in a launch whose warps take them in turn. Returns a stamp for each unit.
 std::vector<stamp> stamped_launch(std::span<const table_unit> units, launch_shape launch, std::uint32_t* sums);
 
 }  // namespace warploom::bench

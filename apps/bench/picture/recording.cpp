@@ -14,7 +14,6 @@ namespace warploom::bench {
 namespace {
 
 constexpr workload pictured{10'000, shape::loguniform, cost::flat};
-constexpr std::uint32_t runs = 3;  // the last is drawn, with the caches warm
 
 /// Points WARPLOOM_TRACE at a temporary file for as long as it lives.
 class trace_file {
@@ -44,7 +43,7 @@ timeline record_warploom(const job& work) {
     // The runtime writes its trace when it ends.
     table_runtime warploom;
     const variant replay = warploom.runner(work, mode::replay);
-    for (std::uint32_t run = 0; run < runs; ++run) replay.launch();
+    for (std::uint32_t run = 0; run < stamped_runs; ++run) replay.launch();
   }
   std::ifstream written = trace.open();
   return timeline_of_trace(written);
@@ -53,10 +52,8 @@ timeline record_warploom(const job& work) {
 timeline record_max_size(const job& work) {
   std::vector<table_unit> units(work.units().begin(), work.units().end());
   std::ranges::sort(units, std::greater{}, work.cost_hint() ? &table_unit::steps : &table_unit::words);
-  std::vector<stamp> stamps;
-  for (std::uint32_t run = 0; run < runs; ++run) {
-    stamps = stamped_launch(units, {.blocks = work.count(), .warps = 1, .words = work.most_words()}, work.sums());
-  }
+  const std::vector<stamp> stamps =
+      stamped_launch(units, {.blocks = work.count(), .warps = 1, .words = work.most_words()}, work.sums());
   return timeline_of_launch(units, stamps, work.most_words() * sizeof(std::uint32_t));
 }
 
@@ -66,7 +63,7 @@ arena_views record_arenas(std::uint64_t seed, bool cost_hint) {
   job work(pictured.generate(seed), cost_hint);
   work.clear_sums();
   arena_views views{pictured.name(), gpu_limits().sm_bytes, record_warploom(work), record_max_size(work)};
-  if (!work.has_run(2 * runs)) throw std::runtime_error("the runs for the picture gave wrong checksums");
+  if (!work.has_run(2 * stamped_runs)) throw std::runtime_error("the runs for the picture gave wrong checksums");
   return views;
 }
 
