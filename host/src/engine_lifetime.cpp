@@ -11,6 +11,11 @@ grid with_trace(grid g, bool tracing) {
   return g;
 }
 
+tenure tenure_for(const device_facts& facts, const grid& g) {
+  if (facts.launches_block) return tenure::one_batch;
+  return g.idle_ns == forever ? tenure::unlimited : tenure::one_lease;
+}
+
 }  // namespace
 
 std::shared_ptr<engine> engine::create(const kernel& code, const options& settings, const tuning& knobs) {
@@ -31,7 +36,7 @@ host_engine::host_engine(std::unique_ptr<platform> device, const kernel& code, c
       info_{describe_runtime(device_->facts(), settings.backend, shape_)},
       resident_{*device_, cache_, shape_, knobs.ring_slots, knobs.counter_origin},
       launches_{*device_, cache_, shape_},
-      policy_{knobs.counter_origin, shape_.idle_ns != forever},
+      policy_{knobs.counter_origin, tenure_for(device_->facts(), shape_)},
       idle_ns_{shape_.idle_ns},
       exit_guard_{std::in_place, [this] { abandon(); }} {
   log_debug(info_.device_name, ": ", info_.blocks, " blocks of ", code.block_warps, " warps, ", info_.max_shared_bytes,

@@ -10,6 +10,13 @@ namespace warploom::detail {
 /// Under steady load a launch steps aside after about this long, so that `cudaFree` and other kernels get their turn.
 inline constexpr std::chrono::milliseconds lease{10};
 
+/// How long one launch goes on taking new batches.
+enum class tenure {
+  one_batch,  ///< under a sanitizer or profiler, which knows only the allocations that were made before a launch
+  one_lease,
+  unlimited,
+};
+
 class launch_policy {
  public:
   using clock = std::chrono::steady_clock;
@@ -24,7 +31,7 @@ class launch_policy {
     u64 retired;  ///< all batches before this one have ended
   };
 
-  launch_policy(u32 origin, bool leased) : current_{origin}, leased_{leased} {}
+  launch_policy(u32 origin, tenure length) : current_{origin}, tenure_{length} {}
 
   /// The newest launch. Each batch is stamped with it.
   u32 current() const { return current_; }
@@ -44,7 +51,7 @@ class launch_policy {
  private:
   bool begin_launch(clock::time_point now) {
     ++current_;
-    open_ = true;
+    open_ = tenure_ != tenure::one_batch;
     expired_ = false;
     started_ = now;
     return true;
@@ -53,14 +60,14 @@ class launch_policy {
   /// The next launch starts only when this one has drained. A batch that was promised not to wait for earlier ones must
   /// not be put behind a long one that way, so it stays until those from before the lease ran out have ended.
   bool lease_is_up(const situation& at) {
-    if (!leased_ || at.now - started_ < lease) return false;
+    if (tenure_ != tenure::one_lease || at.now - started_ < lease) return false;
     if (!expired_) expired_at_ = at.sequence;
     expired_ = true;
     return at.ordered || at.retired >= expired_at_;
   }
 
   u32 current_;
-  bool leased_;
+  tenure tenure_;
   bool open_ = false;
   bool expired_ = false;
   u64 expired_at_ = 0;
