@@ -11,8 +11,6 @@ namespace warploom::chains {
 namespace {
 
 constexpr std::size_t stream_count = 14;
-const app::timing_options usual_runs{.budget = std::chrono::milliseconds(60)};
-const app::timing_options few_runs{.warm_ups = 0, .most_runs = 3};
 
 struct setting {
   std::string label;
@@ -69,6 +67,8 @@ class contest {
 
 void compare(chain_runner& warploom, std::span<const float> tiles, std::span<const chain_result> expected,
              std::ostream& out) {
+  const app::timing_options usual_runs{.budget = std::chrono::milliseconds(60)};
+  const app::timing_options few_runs{.warm_ups = 0, .most_runs = 3};
   app::comparison table(std::to_string(expected.size()) + " chains, from submission to completion");
   const app::timing time = app::measure([&] { warploom.start().wait(); }, usual_runs);
   table.add("warploom", time, std::ranges::equal(warploom.results(), expected, agree));

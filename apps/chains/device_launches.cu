@@ -23,6 +23,7 @@ __global__ void last_child(chain_arrays arrays, std::uint32_t chain) {
   last_stage(warp, arrays.slopes_of(chain), arrays.results[chain]);
 }
 
+// NOLINTBEGIN(modernize-use-nullptr): clang finds a 0 in its own expansion of a launch from the device
 template <bool TailLaunch>
 __global__ void middle_child(chain_arrays arrays, statistics fit, std::uint32_t chain, cudaError_t* failure) {
   auto warp = this_warp();
@@ -49,6 +50,7 @@ __global__ void first_parent(chain_arrays arrays, bool tail_launch, cudaError_t*
   }
   check_launch(failure);
 }
+// NOLINTEND(modernize-use-nullptr)
 
 }  // namespace
 

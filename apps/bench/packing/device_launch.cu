@@ -12,6 +12,7 @@ __global__ void run_child(table_unit unit, std::uint32_t* sums) {
   run_unit(unit, tables, threadIdx.x, sums);
 }
 
+// NOLINTBEGIN(modernize-use-nullptr): clang finds a 0 in its own expansion of a launch from the device
 __global__ void launch_children(const table_unit* units, std::uint32_t count, std::uint32_t* sums,
                                 cudaError_t* failure) {
   const std::uint32_t index = blockIdx.x * blockDim.x + threadIdx.x;
@@ -20,6 +21,7 @@ __global__ void launch_children(const table_unit* units, std::uint32_t count, st
   run_child<<<1, warp_lanes, unit.words * sizeof(std::uint32_t), cudaStreamFireAndForget>>>(unit, sums);
   if (const cudaError_t status = cudaGetLastError(); status != cudaSuccess) *failure = status;
 }
+// NOLINTEND(modernize-use-nullptr)
 
 class device_launch_rival final : public rival {
  public:
