@@ -41,9 +41,8 @@ class contest {
         each.enqueue();
         WARPLOOM_APP_CUDA(cudaDeviceSynchronize());
       };
-      run();
-      agrees = agrees && std::ranges::equal(results_.to_host(), expected_, agree);
       const app::timing time = app::measure(run, runs);
+      agrees = agrees && std::ranges::equal(results_.to_host(), expected_, agree);
       if (!best || time.median_us < best->median_us) {
         best = time;
         label = each.label;
@@ -67,7 +66,7 @@ class contest {
 
 void compare(chain_runner& warploom, std::span<const float> tiles, std::span<const chain_result> expected,
              std::ostream& out) {
-  const app::timing_options usual_runs{.budget = std::chrono::milliseconds(60)};
+  const app::timing_options usual_runs{.budget = std::chrono::milliseconds(20)};
   const app::timing_options few_runs{.warm_ups = 0, .most_runs = 3};
   app::comparison table(std::to_string(expected.size()) + " chains, from submission to completion");
   const app::timing time = app::measure([&] { warploom.start().wait(); }, usual_runs);
@@ -80,18 +79,19 @@ void compare(chain_runner& warploom, std::span<const float> tiles, std::span<con
   const cudaStream_t stream = streams.front().get();
 
   std::vector<setting> fused;
-  for (const std::uint32_t warps : {2, 4, 7, 12, 28}) {
-    fused.push_back({"fused, " + std::to_string(warps) + " warps a block", [=] { launch_fused(job, warps, stream); }});
+  std::vector<setting> batched;
+  for (const bool unrolled : {false, true}) {
+    for (const std::uint32_t warps : {1, 2, 4, 7, 12, 28}) {
+      fused.push_back({"fused, " + std::to_string(warps * 32) + " threads a block",
+                       [=] { launch_fused(job, warps, unrolled, stream); }});
+    }
+    for (const std::uint32_t blocks_per_sm : {16, 64, 256}) {
+      const std::uint32_t blocks = blocks_per_sm * app::device_attribute(cudaDevAttrMultiProcessorCount);
+      batched.push_back({"three batched launches", [=] { launch_batched(job, blocks, unrolled, stream); }});
+    }
   }
   rivals.add(fused, usual_runs);
-
-  std::vector<setting> batched;
-  for (const std::uint32_t blocks_per_sm : {16, 64, 256}) {
-    const std::uint32_t blocks = blocks_per_sm * app::device_attribute(cudaDevAttrMultiProcessorCount);
-    batched.push_back({"three batched launches", [=] { launch_batched(job, blocks, stream); }});
-  }
   rivals.add(batched, usual_runs);
-
   rivals.add({{"three launches a chain, 14 streams", [&] { launch_per_chain(job, streams); }}}, few_runs);
 
   // This comes last, since setting it up changes the context.

@@ -37,6 +37,7 @@ __global__ void last_of_one(chain_arrays arrays, const statistics* fits, std::ui
 
 // One block a chain, with all that passes between its stages in shared memory.
 
+template <int Unroll>
 __global__ void whole_chain(chain_arrays arrays) {
   __shared__ moments partial_sums[warp_lanes];
   __shared__ float slopes[replicates];
@@ -53,7 +54,8 @@ __global__ void whole_chain(chain_arrays arrays) {
   if (threadIdx.x == 0) arrays.results[chain] = fit.early_result();
   if (!fit.related()) return;
 
-  for (std::uint32_t i = warp.meta_group_rank(); i < replicates; i += warps) middle_stage(warp, fit, chain, i, slopes);
+  for (std::uint32_t i = warp.meta_group_rank(); i < replicates; i += warps)
+    middle_stage<Unroll>(warp, fit, chain, i, slopes);
   __syncthreads();
   if (warp.meta_group_rank() == 0) last_stage(warp, slopes, arrays.results[chain]);
 }
@@ -71,13 +73,14 @@ __global__ void first_of_all(chain_arrays arrays, std::uint32_t chains, survivor
   survivors.fits[place] = fit;
 }
 
+template <int Unroll>
 __global__ void middle_of_all(chain_arrays arrays, survivor_list survivors) {
   auto warp = this_warp();
   const std::uint32_t units = *survivors.count * replicates;
   for (std::uint32_t unit = warp_in_grid(); unit < units; unit += gridDim.x * block_warps) {
     const std::uint32_t chain = survivors.chains[unit / replicates];
     const statistics fit = survivors.fits[unit / replicates];
-    middle_stage(warp, fit, chain, unit % replicates, arrays.slopes_of(chain));
+    middle_stage<Unroll>(warp, fit, chain, unit % replicates, arrays.slopes_of(chain));
   }
 }
 
@@ -100,16 +103,18 @@ void launch_per_chain(const rival_job& job, std::span<const app::cuda_stream> st
   WARPLOOM_APP_CUDA(cudaGetLastError());
 }
 
-void launch_fused(const rival_job& job, std::uint32_t warps, cudaStream_t stream) {
-  whole_chain<<<job.chains, warps * warp_lanes, 0, stream>>>(job.arrays);
+void launch_fused(const rival_job& job, std::uint32_t warps, bool unrolled, cudaStream_t stream) {
+  const auto kernel = unrolled ? whole_chain<full_unroll> : whole_chain<short_unroll>;
+  kernel<<<job.chains, warps * warp_lanes, 0, stream>>>(job.arrays);
   WARPLOOM_APP_CUDA(cudaGetLastError());
 }
 
-void launch_batched(const rival_job& job, std::uint32_t middle_blocks, cudaStream_t stream) {
+void launch_batched(const rival_job& job, std::uint32_t middle_blocks, bool unrolled, cudaStream_t stream) {
   const std::uint32_t blocks = (job.chains + block_warps - 1) / block_warps;
   WARPLOOM_APP_CUDA(cudaMemsetAsync(job.survivors.count, 0, sizeof(std::uint32_t), stream));
   first_of_all<<<blocks, block_threads, 0, stream>>>(job.arrays, job.chains, job.survivors);
-  middle_of_all<<<middle_blocks, block_threads, 0, stream>>>(job.arrays, job.survivors);
+  const auto middle = unrolled ? middle_of_all<full_unroll> : middle_of_all<short_unroll>;
+  middle<<<middle_blocks, block_threads, 0, stream>>>(job.arrays, job.survivors);
   last_of_all<<<blocks, block_threads, 0, stream>>>(job.arrays, job.survivors);
   WARPLOOM_APP_CUDA(cudaGetLastError());
 }

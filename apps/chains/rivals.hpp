@@ -24,11 +24,11 @@ struct rival_job {
 /// Three launches for each chain, with the chains dealt out to the streams.
 void launch_per_chain(const rival_job& job, std::span<const app::cuda_stream> streams);
 
-/// One launch, with a block of `warps` warps for each chain.
-void launch_fused(const rival_job& job, std::uint32_t warps, cudaStream_t stream);
+/// One launch, with a block of `warps` warps for each chain. `unrolled` picks the middle stage's longer code.
+void launch_fused(const rival_job& job, std::uint32_t warps, bool unrolled, cudaStream_t stream);
 
 /// One launch for each stage.
-void launch_batched(const rival_job& job, std::uint32_t middle_blocks, cudaStream_t stream);
+void launch_batched(const rival_job& job, std::uint32_t middle_blocks, bool unrolled, cudaStream_t stream);
 
 /// One launch of first stages, which launch the others by dynamic parallelism. The last stage is a tail launch of
 /// the middle grid, or follows that grid in its parent's stream. A launch that fails sets `*failure`.

@@ -12,6 +12,11 @@ namespace warploom::chains {
 
 inline constexpr std::uint32_t warp_lanes = 32;
 
+/// How far the middle stage's loop is unrolled. Warploom's warps are all at different places in the code, so there a
+/// short loop wins by staying in the instruction cache. The rivals that could gain from the full length try both.
+inline constexpr int short_unroll = 5;
+inline constexpr int full_unroll = tile_floats / warp_lanes;
+
 /// Sums over points (x, y).
 struct moments {
   float x, y, xx, yy, xy;
@@ -81,7 +86,7 @@ __host__ __device__ __forceinline__ statistics first_stage(Warp& warp, const cha
 }
 
 /// Simulates a pair of tiles from `fit`, and writes their slope to slopes[replicate].
-template <class Warp>
+template <int Unroll = short_unroll, class Warp>
 __host__ __device__ __forceinline__ void middle_stage(Warp& warp, const statistics& fit, std::uint32_t chain,
                                                       std::uint32_t replicate, float* slopes) {
   noise random(chain, replicate * warp_lanes + warp.thread_rank());
@@ -91,12 +96,12 @@ __host__ __device__ __forceinline__ void middle_stage(Warp& warp, const statisti
     sums.add_point(x, fit.slope * x + fit.deviation_residual * random.normal());
   };
 #ifdef __CUDA_ARCH__
-#pragma unroll
+#pragma unroll Unroll
 #endif
   for (std::uint32_t round = 0; round < tile_floats / warp_lanes; ++round) add_point();
   if (warp.thread_rank() < tile_floats % warp_lanes) add_point();
-  sums.yy = 0;  // not needed, and so not computed
-  sums = warp_sum(warp, sums);
+  // A slope needs no yy.
+  sums = {warp_sum(warp, sums.x), warp_sum(warp, sums.y), warp_sum(warp, sums.xx), 0, warp_sum(warp, sums.xy)};
   if (warp.thread_rank() == 0) slopes[replicate] = sums.covariance() / sums.variance_x();
 }
 
