@@ -50,7 +50,10 @@ def passes(build, files):
     cuda = cuda_flags(build)
     for file in files:
         known = commands.get(file)
-        flags = ["-std=c++20", *(preprocessor_flags(known) if known else (f"-I{ROOT / path}" for path in INCLUDES))]
+        # clang puts a literal 0 of its own into each launch from device code.
+        checks = ["--checks=-modernize-use-nullptr"] if "-rdc=true" in (known or "") else []
+        flags = [*checks, "--", "-std=c++20"]
+        flags += preprocessor_flags(known) if known else (f"-I{ROOT / path}" for path in INCLUDES)
         if file.suffix == ".cpp":
             yield file, flags
         elif file.suffix == ".cu":
@@ -62,7 +65,7 @@ def passes(build, files):
 def tidy(job):
     file, flags = job
     start = time.monotonic()
-    result = subprocess.run(["clang-tidy", "--quiet", file, "--", *flags], capture_output=True, text=True, check=False)
+    result = subprocess.run(["clang-tidy", "--quiet", file, *flags], capture_output=True, text=True, check=False)
     return file, result, time.monotonic() - start
 
 
