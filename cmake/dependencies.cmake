@@ -11,9 +11,17 @@ endmacro()
 
 find_package(CUDAToolkit 12.0 REQUIRED)
 find_package(Threads REQUIRED)
+# A downloaded spdlog is part of the static library's link line, so it is built and installed like it.
+set(SPDLOG_BUILD_PIC ON)
+set(SPDLOG_INSTALL ${WARPLOOM_INSTALL})
 warploom_require(spdlog 1.9 gabime/spdlog v1.15.3)
+
+set(warploom_has_cpu_backend OFF)
 if(WARPLOOM_CPU_BACKEND)
   find_package(Boost 1.71 CONFIG QUIET COMPONENTS context)
+  if(TARGET Boost::context)
+    set(warploom_has_cpu_backend ON)
+  endif()
 endif()
 
 if(WARPLOOM_BUILD_APPS)
@@ -25,4 +33,5 @@ endif()
 if(WARPLOOM_BUILD_TESTS)
   set(INSTALL_GTEST OFF)
   warploom_require(GTest 1.11 google/googletest v1.17.0)
+  find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
 endif()

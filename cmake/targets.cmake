@@ -1,8 +1,5 @@
 # How Warploom's own targets are compiled. Nothing here reaches a consumer.
 
-# CMake learned nvcc's -std=c++20 in 3.25.2, and Debian 12 has 3.25.1.
-set(warploom_cuda_standard "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<VERSION_LESS:${CMAKE_VERSION},3.25.2>>:-std=c++20>")
-
 function(warploom_configure target)
   set_target_properties(${target} PROPERTIES CXX_STANDARD 20 CUDA_STANDARD 20 CXX_EXTENSIONS OFF)
   target_compile_options(${target} PRIVATE ${warploom_cuda_standard})
@@ -36,6 +33,9 @@ function(warploom_add_test name)
   include(GoogleTest)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                        PROPERTIES TIMEOUT 300 LABELS "${arg_LABELS}")
+  if(arg_LABELS MATCHES "runtime|host|device")
+    add_dependencies(library_tests ${name})
+  endif()
 endfunction()
 
 # Adds each folder here that has a CMakeLists.txt, so that a new app or test suite is one new folder.

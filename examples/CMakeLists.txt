@@ -1,0 +1,13 @@
+# The examples are tests too. One that needs a GPU and finds none exits with 77.
+foreach(source IN ITEMS standalone/reverse_rows.cu tutorial/0_kernel.cu tutorial/1_task.cu tutorial/2_tuned.cu)
+  cmake_path(GET source STEM name)
+  add_executable(example_${name} ${source})
+  warploom_configure(example_${name})
+  target_link_libraries(example_${name} PRIVATE warploom::warploom)
+  add_test(NAME example.${name} COMMAND example_${name})
+  set_tests_properties(example.${name} PROPERTIES LABELS example SKIP_RETURN_CODE 77 TIMEOUT 300)
+  if(NOT warploom_has_cpu_backend)
+    set_tests_properties(example.${name} PROPERTIES SKIP_REGULAR_EXPRESSION "CPU back end")
+  endif()
+endforeach()
+set_tests_properties(example.reverse_rows PROPERTIES PASS_REGULAR_EXPRESSION "^3 2 1 4 9 8 7 6 5 \n$")
