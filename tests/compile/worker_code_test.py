@@ -1,0 +1,90 @@
+"""Reads the workers of worker_code.cu as PTX, and ptxas' report on them."""
+
+import re
+import tempfile
+import unittest
+from pathlib import Path
+
+from nvcc import HERE, nvcc
+
+SOURCE = HERE / "worker_code.cu"
+
+
+def line_that(does):
+    (number,) = (index for index, line in enumerate(SOURCE.read_text().splitlines(), 1) if line.endswith(f"// {does}"))
+    return SOURCE.name, number
+
+
+def section_of(task, text, heading):
+    """The part of `text` from the heading that names the worker of `task` to the next heading."""
+    (section,) = (part for part in text.split(heading)[1:] if f"workerIJ{len(task)}{task}E" in part.partition("\n")[0])
+    return section
+
+
+class worker_code:
+    @classmethod
+    def setUpClass(cls):
+        with tempfile.TemporaryDirectory() as folder:
+            status, cls.report = nvcc(SOURCE, f"-arch={cls.__name__}", "-cubin", "-lineinfo", "-Xptxas=-v", "--keep",
+                                      "--keep-dir", folder, "-o", f"{folder}/workers.cubin")
+            assert status == 0, cls.report
+            (ptx,) = Path(folder).glob("*.ptx")
+            cls.ptx = ptx.read_text()
+
+    def accesses(self, task):
+        """Each load and store of a worker, with the file and line that it comes from."""
+        files = {number: Path(path).name for number, path in re.findall(r'\.file\s+(\d+)\s+"([^"]+)"', self.ptx)}
+        place = None
+        for line in section_of(task, self.ptx, ".entry").splitlines():
+            if location := re.match(r"\s*\.loc\s+(\d+)\s+(\d+)", line):
+                place = files[location[1]], int(location[2])
+            elif access := re.search(r"\b(?:ld|st)\.[\w.:]+", line):
+                yield access[0], place
+
+    def slab_spaces(self, task, does):
+        """The state spaces that a line's accesses name."""
+        return ["shared" if ".shared" in access else "other"
+                for access, place in self.accesses(task) if place == line_that(does)]
+
+    def resources(self, task):
+        """A worker's registers, and the bytes that it spills."""
+        section = section_of(task, self.report, "Compiling entry function")
+        spilled = re.search(r"(\d+) bytes spill stores, (\d+) bytes spill loads", section)
+        return int(re.search(r"Used (\d+) registers", section)[1]), int(spilled[1]) + int(spilled[2])
+
+    def test_a_slab_is_addressed_as_shared_memory(self):
+        for does in ("reads the slab", "writes the slab"):
+            self.assertEqual(set(self.slab_spaces("fits", does)), {"shared"}, does)
+
+    def test_a_task_that_may_spill_keeps_a_body_for_shared_memory(self):
+        for does in ("reads the slab", "writes the slab"):
+            self.assertEqual(set(self.slab_spaces("may_not_fit", does)), {"shared", "other"}, does)
+
+    def test_restrict_does_not_make_the_workers_own_reads_non_coherent(self):
+        for task in ("empty", "fits", "may_not_fit"):
+            accesses = list(self.accesses(task))
+            self.assertTrue(any(".global" in access for access, _ in accesses))
+            places = {place for access, place in accesses if ".nc" in access}
+            self.assertLessEqual(places, {line_that("reads the input")}, task)
+
+    def test_the_worker_alone_spills_nothing(self):
+        self.assertEqual(self.resources("empty")[1], 0, section_of("empty", self.report, "Compiling entry function"))
+
+    def test_max_warps_makes_room_for_a_heavy_task(self):
+        self.assertGreater(self.resources("heavy_in_32_warps")[1], 0, "the task is not heavy enough to tell")
+        for task, least_registers in (("heavy_in_16_warps", 80), ("heavy_in_8_warps", 128)):
+            registers, spilled = self.resources(task)
+            self.assertGreater(registers, least_registers, task)
+            self.assertEqual(spilled, 0, task)
+
+
+class sm_80(worker_code, unittest.TestCase):
+    pass
+
+
+class sm_90(worker_code, unittest.TestCase):
+    pass
+
+
+if __name__ == "__main__":
+    unittest.main()

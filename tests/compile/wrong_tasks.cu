@@ -1,0 +1,53 @@
+// A right program, which each macro spoils in one way. wrong_tasks_test.py lists the error that each must give.
+#include <vector>
+
+#include <warploom/warploom.cuh>
+
+struct task {
+#if defined(HUGE_UNIT)
+  struct unit {
+    char bytes[129];
+  };
+#elif defined(OWNING_UNIT)
+  using unit = std::vector<int>;
+#elif defined(INDEXED_STRUCT)
+  struct unit {};
+#elif !defined(NO_UNIT)
+  using unit = int;
+#endif
+
+#if defined(HUGE_TASK)
+  char bytes[257];
+#elif defined(OWNING_TASK)
+  std::vector<int> values;
+#elif defined(TOO_MANY_WARPS)
+  static constexpr unsigned max_warps = 33;
+#endif
+
+#if defined(MUTABLE_NEEDS)
+  __host__ __device__ warploom::demand needs(unit) { return {}; }
+#elif !defined(NO_NEEDS)
+  __host__ __device__ warploom::demand needs(const auto&) const { return {}; }
+#endif
+
+#if defined(MUTABLE_BODY)
+  __device__ void operator()(warploom::group&, unit) {}
+#elif !defined(NO_BODY)
+  __device__ void operator()(warploom::group&, const auto&) const {}
+#endif
+};
+
+struct other_task : task {};
+
+void use_the_runtime() {
+  warploom::runtime<task> rt;
+#if defined(NOT_LISTED)
+  rt.submit(other_task{}, std::vector<task::unit>(1)).wait();
+#elif defined(INDEXED_STRUCT)
+  rt.submit_n(task{}, 1).wait();
+#elif !defined(NO_UNIT)
+  const std::vector<task::unit> units(1);
+  rt.submit(task{}, units).wait();
+  rt.launch(task{}, rt.make_plan(task{}, units)).wait();
+#endif
+}
