@@ -4,10 +4,10 @@
 #include <optional>
 
 #include "common/command_line.hpp"
-#include "common/cuda_resources.hpp"
 #include "common/output_file.hpp"
 #include "common/runtime_support.hpp"
 #include "stream/compare.hpp"
+#include "stream/host_array.hpp"
 #include "stream/pipeline.hpp"
 #include "stream/readings.hpp"
 
@@ -39,13 +39,12 @@ void run(const settings& chosen) {
   std::optional<app::output_file> output;
   if (!chosen.common.output.empty()) output.emplace(chosen.common.output);
 
+  host_array array(chosen.elements);
+  const std::span<float> values = array.values();
   pipeline stages(where, chunks);
   app::announce_backend(stages.info());
-  const bool on_gpu = where == backend::cuda;
-  const auto pinned = on_gpu ? app::pinned_array<float>(chosen.elements) : app::pinned_array<float>();
-  std::vector<float> pageable(on_gpu ? 0 : chosen.elements);
-  const std::span values(on_gpu ? pinned.data() : pageable.data(), chosen.elements);
   generate_readings(values, chosen.seed);
+  if (where == backend::cuda) array.pin();
   {
     app::progress_bar bar("streaming", chosen.elements);
     stages.run(values.data(), values.data(), [&](std::uint64_t done) { bar.update(done); });
