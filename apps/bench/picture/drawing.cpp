@@ -16,7 +16,6 @@ constexpr double margin = 20;
 constexpr const char* strong_colour = "#1f6fb5";
 constexpr const char* light_colour = "#9cc4e8";
 constexpr const char* waste_colour = "#f6cfae";
-constexpr const char* loss_colour = "#c9433b";
 constexpr const char* free_colour = "#eef0f2";
 constexpr const char* rule_colour = "#57606a";
 
@@ -112,10 +111,10 @@ double draw_chart(svg& page, const report& results, double y) {
   const double top = y + 92;
 
   page.heading(margin, y + 36, "Warploom's speed-up", 16);
-  page.text(margin, y + 56, "Median time from submission to completion. Bars start at 1×, on a log scale.");
-  key(page, page_width - 410, y + 56, strong_colour, "over the best rival");
-  key(page, page_width - 275, y + 56, light_colour, "over the max-size launch");
-  key(page, page_width - 105, y + 56, loss_colour, "slower");
+  page.text(margin, y + 56,
+            "Median time from submission to completion. Log scale; left of the line Warploom is slower.");
+  key(page, page_width - 340, y + 56, strong_colour, "over the best rival");
+  key(page, page_width - 195, y + 56, light_colour, "over the max-size launch");
   for (std::size_t row = 0; row < rows.size(); ++row)
     page.text(left - 12, top + row * row_height + 16, rows[row], "end");
 
@@ -128,7 +127,7 @@ double draw_chart(svg& page, const report& results, double y) {
         if (ratios[bar] == 0) continue;
         const double length = std::log2(ratios[bar]) * per_octave;
         const double bar_top = top + row * row_height + bar * (bar_height + 1);
-        const char* const colour = length < 0 ? loss_colour : bar == 0 ? strong_colour : light_colour;
+        const char* const colour = bar == 0 ? strong_colour : light_colour;
         page.box(parity + std::min(length, 0.0), bar_top, std::abs(length), bar_height, colour);
         page.text(parity + std::max(length, 0.0) + 5, bar_top + 10, figure(ratios[bar]) + "×");
       }
