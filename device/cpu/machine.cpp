@@ -75,8 +75,8 @@ class multiprocessor {
     constexpr u32 at_barrier = 0x100;
     if (last_to_arrive(warps_[current.warp], at_barrier | static_cast<u32>(kind))) {
       barrier_state& point = barriers_.at(id);
-      if (point.warps != 0 && point.kind != kind) diverge();
-      point = {point.warps | bit(current.warp), kind};
+      if (point.warps != 0 && (point.kind != kind || point.expected != warps)) diverge();
+      point = {point.warps | bit(current.warp), warps, kind};
       if (count_bits(point.warps) == warps) {
         if (kind == meeting::unit_end) busy_ &= ~point.warps;
         for (; point.warps != 0; point.warps &= point.warps - 1) wake(lowest_bit(point.warps));
@@ -122,7 +122,8 @@ class multiprocessor {
     u32 leader = 0;
   };
   struct barrier_state {
-    u32 warps = 0;
+    u32 warps = 0;  // a bit for each that has arrived
+    u32 expected = 0;
     meeting kind{};
   };
 

@@ -13,15 +13,65 @@ namespace {
 void write_entry(const measured_units& source, u32 index, std::byte* entry) {
   const entry_header header = entry_header::of(index, source.needs[index]);
   std::memcpy(entry, &header, sizeof header);
-  source.copy_unit(entry + sizeof header, index);
+  static_assert(std::endian::native == std::endian::little, "an index is narrowed by taking its first bytes");
+  const u64 own_index = index;
+  const void* unit =
+      source.units != nullptr ? static_cast<const void*>(source.units + own_index * source.unit_bytes) : &own_index;
+  std::memcpy(entry + sizeof header, unit, source.unit_bytes);
+}
+
+struct extremes {
+  u32 least_bytes, most_bytes, least_cost, most_cost, least_warps, most_warps;
+};
+
+/// Takes four needs at a time, both as words and as halves, since the compiler does not find that by itself.
+[[gnu::always_inline]] inline extremes scan_extremes(std::span<const rough_need> needs) {
+  using words [[gnu::vector_size(32)]] = u32;
+  using halves [[gnu::vector_size(32)]] = u16;
+  words least_words = ~words{};
+  words most_words{};
+  halves least_halves = ~halves{};
+  halves most_halves{};
+  const auto add = [&](const rough_need* four) __attribute__((always_inline)) {
+    words as_words;
+    halves as_halves;
+    std::memcpy(&as_words, four, sizeof as_words);
+    std::memcpy(&as_halves, four, sizeof as_halves);
+    least_words = as_words < least_words ? as_words : least_words;
+    most_words = as_words > most_words ? as_words : most_words;
+    least_halves = as_halves < least_halves ? as_halves : least_halves;
+    most_halves = as_halves > most_halves ? as_halves : most_halves;
+  };
+  const std::size_t last = needs.size() - 1;
+  for (std::size_t at = 0; at + 4 <= last; at += 4) add(&needs[at]);
+  const std::array tail{needs[last], needs[last - smaller<std::size_t>(last, 1)],
+                        needs[last - smaller<std::size_t>(last, 2)], needs[last - smaller<std::size_t>(last, 3)]};
+  add(tail.data());
+
+  extremes seen{~0U, 0, ~0U, 0, ~0U, 0};
+  for (int at = 0; at < 4; ++at) {
+    seen = {smaller(seen.least_bytes, least_words[2 * at]),
+            larger(seen.most_bytes, most_words[2 * at]),
+            smaller<u32>(seen.least_cost, least_halves[4 * at + 2]),
+            larger<u32>(seen.most_cost, most_halves[4 * at + 2]),
+            smaller<u32>(seen.least_warps, least_halves[4 * at + 3]),
+            larger<u32>(seen.most_warps, most_halves[4 * at + 3])};
+  }
+  return seen;
+}
+
+#ifdef __x86_64__
+[[gnu::target("avx2")]] extremes scan_extremes_avx2(std::span<const rough_need> needs) { return scan_extremes(needs); }
+#endif
+
+extremes find_extremes(std::span<const rough_need> needs) {
+#ifdef __x86_64__
+  if (has_avx2()) return scan_extremes_avx2(needs);
+#endif
+  return scan_extremes(needs);
 }
 
 }  // namespace
-
-void measured_units::copy_unit(std::byte* to, u64 index) const {
-  static_assert(std::endian::native == std::endian::little, "an index is narrowed by taking its first bytes");
-  std::memcpy(to, units != nullptr ? static_cast<const void*>(units + index * unit_bytes) : &index, unit_bytes);
-}
 
 void list_entries(const measured_units& source, std::byte* entries) {
   for (u32 index = 0; index < source.needs.size(); ++index) {
@@ -29,31 +79,57 @@ void list_entries(const measured_units& source, std::byte* entries) {
   }
 }
 
-void bin_entries(const sizing& sizes, const measured_units& source, need most, std::byte* table_and_entries) {
+#ifdef __x86_64__
+bool has_avx2() { return __builtin_cpu_supports("avx2"); }
+#endif
+
+void settle_needs(const sizing& sizes, u32 count, std::span<rough_need> rough, need first, survey& found, need* needs) {
+  extremes seen = find_extremes(rough);
+  if (seen.least_warps == 0 || seen.most_warps > sizes.max_warps) {
+    for (rough_need& each : rough) {
+      const need asked = std::bit_cast<need>(each);
+      const unsigned warps = asked.warps == 0xffff ? auto_warps : asked.warps;
+      each = std::bit_cast<rough_need>(resolve(sizes, {asked.bytes, warps, cost_of(asked.cost)}, count));
+    }
+    seen = find_extremes(rough);
+  }
+  std::memcpy(needs, rough.data(), rough.size_bytes());
+  found.most = {larger(found.most.bytes, seen.most_bytes), larger(found.most.cost, static_cast<u16>(seen.most_cost)),
+                larger(found.most.warps, static_cast<u16>(seen.most_warps))};
+  found.bytes_differ |= seen.least_bytes != first.bytes || seen.most_bytes != first.bytes;
+  found.costs_differ |= seen.least_cost != first.cost || seen.most_cost != first.cost;
+  found.widths_differ |= seen.least_warps != first.warps || seen.most_warps != first.warps;
+}
+
+void bin_entries(const sizing& sizes, const measured_units& source, const survey& found, std::byte* table_and_entries) {
+  const bins scheme{sizes, found.most, found.widths_differ};
   std::array<u32, sort_keys> starts{};
-  u32 occupied = 0;
+  std::array<need, queue_count> largest{};  // tighter than the bins' own bounds
   for (const need each : source.needs) {
-    const u32 key = sort_key(sizes, each, most.cost);
+    const u32 key = scheme.key(each);
     ++starts[key];
-    occupied |= bit(key / size_classes);
+    need& most = largest[key / cost_levels];
+    most = {larger(most.bytes, each.bytes), 0, larger(most.warps, each.warps)};
   }
 
   std::array<queue_bounds, queue_count> table{};
   u32 total = 0;
   for (u32 queue = 0; queue < queue_count; ++queue) {
     const u32 queue_start = total;
-    for (u32 key = queue * size_classes; has_bit(occupied, queue) && key < (queue + 1) * size_classes; ++key) {
-      if (total == queue_start) table[queue].most = queue_shape(sizes, key, most.warps);
-      total += std::exchange(starts[key], total);
+    float cost = 0;
+    for (u32 level = 0; largest[queue].warps != 0 && level < cost_levels; ++level) {
+      const u32 count = std::exchange(starts[queue * cost_levels + level], total);
+      cost += static_cast<float>(count) * scheme.cost_at(level);
+      total += count;
     }
-    table[queue].end = total;
+    const shape most = shape::of(slab_pages(sizes, largest[queue].bytes), largest[queue].warps);
+    table[queue] = {total, queue_traits::of(most, cost / static_cast<float>(larger(total - queue_start, 1U)))};
   }
   std::memcpy(table_and_entries, table.data(), queue_table_bytes);
 
   std::byte* entries = table_and_entries + queue_table_bytes;
   for (u32 index = 0; index < source.needs.size(); ++index) {
-    const u32 place = starts[sort_key(sizes, source.needs[index], most.cost)]++;
-    write_entry(source, index, entries + place * entry_bytes(source.unit_bytes));
+    write_entry(source, index, entries + starts[scheme.key(source.needs[index])]++ * entry_bytes(source.unit_bytes));
   }
 }
 

@@ -6,12 +6,14 @@
 #include <warploom/host/platform.hpp>
 
 #include "log.hpp"
+#include "waiting.hpp"
 
 namespace warploom {
 namespace detail {
 namespace {
 
 constexpr int least_major_version = 8;
+constexpr std::size_t zeros_bytes = 1 << 20;
 
 std::string describe(cudaError_t status) {
   return text(cudaGetErrorName(status), " (", cudaGetErrorString(status), ")");
@@ -30,6 +32,7 @@ void ignore(cudaError_t status) noexcept {
 }
 
 struct destroy {
+  void operator()(std::byte* pinned) const { ignore(cudaFreeHost(pinned)); }
   void operator()(cudaStream_t stream) const { ignore(cudaStreamDestroy(stream)); }
   void operator()(cudaEvent_t event) const { ignore(cudaEventDestroy(event)); }
   void operator()(cudaMemPool_t pool) const { ignore(cudaMemPoolDestroy(pool)); }
@@ -129,6 +132,8 @@ class cuda_platform final : public platform {
     cudaMemPool_t pool = nullptr;
     check(cudaMemPoolCreate(&pool, &where), "creating a memory pool");
     pool_.reset(pool);
+    zeros_.reset(allocate(memory_kind::mapped, zeros_bytes));
+    std::memset(zeros_.get(), 0, zeros_bytes);
   }
 
   const device_facts& facts() const override { return facts_; }
@@ -155,9 +160,21 @@ class cuda_platform final : public platform {
     ignore(kind == memory_kind::mapped ? cudaFreeHost(memory) : cudaFreeAsync(memory, transfers_.get()));
   }
 
+  /// cudaMemset is a kernel, and would wait for a running batch to end. The copy engine does not, but it is slower.
   void zero(void* device, std::size_t bytes) override {
     const call_scope scope{device_};
-    check(cudaMemsetAsync(device, 0, bytes, transfers_.get()), "zeroing memory");
+    constexpr std::size_t bytes_a_microsecond = 32 << 10;  // of copying, roughly
+    const auto patience = std::chrono::microseconds{smaller<std::size_t>(bytes / bytes_a_microsecond, 2000)};
+    const auto parked = [&] { return cudaStreamQuery(resident_.get()) == cudaSuccess; };
+    if (bytes > zeros_bytes && wait_until(parked, [] { return false; }, patience)) {
+      check(cudaMemsetAsync(device, 0, bytes, transfers_.get()), "zeroing memory");
+    } else {
+      for (std::size_t at = 0; at < bytes; at += zeros_bytes) {
+        check(cudaMemcpyAsync(static_cast<std::byte*>(device) + at, zeros_.get(), smaller(bytes - at, zeros_bytes),
+                              cudaMemcpyHostToDevice, transfers_.get()),
+              "zeroing memory");
+      }
+    }
     check(cudaStreamSynchronize(transfers_.get()), "zeroing memory");
   }
 
@@ -265,6 +282,7 @@ class cuda_platform final : public platform {
   int device_;
   device_facts facts_;
   std::size_t total_memory_ = 0;
+  owned<std::byte*> zeros_;
   owned_pool pool_;
   owned_stream resident_;
   owned_stream transfers_;

@@ -14,19 +14,20 @@ void describe(batch_header& header, const ready_units& units) {
   header.most = units.most;
   header.units = units.data;
   header.form = units.form;
-  if (units.sorted) header.flags |= batch_flag::sorted;
+  header.flags |= units.flags;
 }
 
-ready_units write_entries(const sizing& sizes, const measured_units& source, need most, bool sorted, std::byte* to) {
-  sorted ? bin_entries(sizes, source, most, to) : list_entries(source, to);
-  return {sorted ? unit_form::binned : unit_form::listed, sorted, static_cast<u32>(source.needs.size()), most, to};
+ready_units write_entries(const sizing& sizes, const measured_units& source, const survey& found, bool sorted,
+                          std::byte* to) {
+  sorted ? bin_entries(sizes, source, found, to) : list_entries(source, to);
+  return {sorted ? unit_form::binned : unit_form::listed, 0, static_cast<u32>(source.needs.size()), found.most, to};
 }
 
 std::size_t binned_bytes(u32 count, u32 unit_size) { return queue_table_bytes + count * entry_bytes(unit_size); }
 
 void pack_few(packed_batch& packed, memory_cache& cache, const sizing& sizes, const host_units& units, u32 unit_size) {
   std::array<need, most_binned_on_host> needs;
-  const survey found = units.measure(units.context, needs.data());
+  const survey found = units.measure(units.context, needs.data(), nullptr);
   const measured_units source{{needs.data(), units.count}, static_cast<const std::byte*>(units.data), unit_size};
   batch_header& header = packed.batch.header;
   const std::size_t inlined_bytes = header.task_bytes + units.count * entry_bytes(unit_size);
@@ -35,18 +36,21 @@ void pack_few(packed_batch& packed, memory_cache& cache, const sizing& sizes, co
   if (inlined_bytes <= sizeof packed.batch.payload && (!sorted || units.count <= sizes.blocks)) {
     list_entries(source, packed.batch.payload + header.task_bytes);
     header.payload_bytes = static_cast<u16>(inlined_bytes);
-    describe(header, {unit_form::inlined, false, units.count, found.most});
+    describe(header, {unit_form::inlined, 0, units.count, found.most});
     return;
   }
   packed.staging = cache.take(memory_kind::mapped, binned_bytes(units.count, unit_size));
-  describe(header, write_entries(sizes, source, found.most, sorted, packed.staging.data()));
+  describe(header, write_entries(sizes, source, found, sorted, packed.staging.data()));
 }
 
 }  // namespace
 
 packed_batch::packed_batch(const task_bytes& task) {
   const auto padded = static_cast<u16>(align_up(task.size, 16));
-  batch.header = {.task_bytes = padded, .payload_bytes = padded, .type = task.type};
+  batch.header = {.task_bytes = padded,
+                  .payload_bytes = padded,
+                  .type = task.type,
+                  .flags = task.spawns ? u8{0} : u8{batch_flag::self_contained}};
   std::memset(batch.after, 0, sizeof batch.after);
   std::memset(batch.payload, 0, larger<std::size_t>(padded, doorbell::express_payload_bytes));
   if (task.size != 0) std::memcpy(batch.payload, task.data, task.size);
@@ -59,32 +63,29 @@ void pack(packed_batch& packed, memory_cache& cache, const sizing& sizes, const 
   const std::size_t unit_bytes = std::size_t{units.count} * unit_size;
   packed.staging = cache.take(memory_kind::mapped, offset + unit_bytes);
   std::byte* staging = packed.staging.data();
-  const survey found = units.measure(units.context, reinterpret_cast<need*>(staging));
-  if (units.data != nullptr) {
-    std::memcpy(staging + offset, units.data, unit_bytes);
-  } else {
-    const measured_units indices{{}, nullptr, unit_size};
-    for (u64 index = 0; index < units.count; ++index) indices.copy_unit(staging + offset + index * unit_size, index);
-  }
-  pack(packed, cache, {unit_form::staged, found.worth_sorting(sizes), units.count, found.most, staging}, unit_size);
+  const survey found = units.measure(units.context, reinterpret_cast<need*>(staging), staging + offset);
+  pack(packed, cache,
+       {unit_form::staged, sorting_flags(found.worth_sorting(sizes), found.widths_differ), units.count, found.most,
+        staging},
+       unit_size);
 }
 
 void pack(packed_batch& packed, memory_cache& cache, const ready_units& units, u32 unit_size) {
   describe(packed.batch.header, units);
   if (units.form < unit_form::staged || units.count == 0) return;
-  packed.scratch =
-      cache.take(memory_kind::device, binning_scratch::bytes(units.count, entry_bytes(unit_size), units.sorted));
+  packed.scratch = cache.take(memory_kind::device, binning_scratch::bytes(units.count, entry_bytes(unit_size),
+                                                                          (units.flags & batch_flag::sorted) != 0));
   packed.batch.header.scratch = packed.scratch.data();
 }
 
 std::shared_ptr<const plan_state> build_plan(engine& owner, const host_units& units, u32 unit_size) try {
   std::vector<need> needs(units.count);
-  const survey found = units.measure(units.context, needs.data());
+  const survey found = units.measure(units.context, needs.data(), nullptr);
   std::vector<std::byte> entries(binned_bytes(units.count, unit_size));
   auto plan = std::make_shared<plan_state>(owner.shared_from_this(), entries.size());
   // A plan is sorted even if every order would fit: larger units tend to take longer, and should start first.
-  plan->units = write_entries(owner.sizes(), {needs, static_cast<const std::byte*>(units.data), unit_size}, found.most,
-                              found.needs_differ || found.costs_differ, entries.data());
+  plan->units = write_entries(owner.sizes(), {needs, static_cast<const std::byte*>(units.data), unit_size}, found,
+                              !found.uniform(), entries.data());
   plan->units.data = plan->memory.data();
   owner.fill(plan->memory.data(), entries.data(), entries.size());
   return plan;

@@ -65,9 +65,10 @@ class runtime {
       detail::check_demand(sizes, detail::byte_limit<Task>(info()), detail::spilling_task<Task>, std::nullopt,
                            units.most);
       const detail::need most = detail::resolve(sizes, units.most, std::max(count, 1U));
-      const bool sorted = most.cost != 0 || !detail::always_fits(sizes, most);
+      const bool wide = most.warps > 1;
+      const detail::u8 flags = detail::sorting_flags(most.cost != 0 || wide || !detail::always_fits(sizes, most), wide);
       const auto* data = reinterpret_cast<const std::byte*>(units.data);
-      return send(task, detail::ready_units{detail::unit_form::raw, sorted, count, most, data}, how);
+      return send(task, detail::ready_units{detail::unit_form::raw, flags, count, most, data}, how);
     }
     return {};
   }
@@ -81,9 +82,11 @@ class runtime {
       constexpr std::size_t limit = std::min<std::size_t>(std::numeric_limits<unit>::max(), max_units - 1) + 1;
       const detail::measurer<Task, detail::own_index<unit>> indices{
           engine(), task, {}, detail::checked_count(count, limit)};
-      const detail::survey found = indices.measure([](std::size_t, detail::need) {});
-      if (found.needs_differ || found.costs_differ) return send(task, indices.units(nullptr), how);
-      return send(task, detail::ready_units{.count = indices.count, .most = found.most}, how);
+      if (!detail::same_demands(indices.count, indices.demands())) return send(task, indices.units(nullptr), how);
+      detail::ready_units same{.count = indices.count};
+      if (same.count != 0) same.most = detail::resolve(engine().sizes(), indices.demands()(0), same.count);
+      indices.check(same.most);
+      return send(task, same, how);
     }
     return {};
   }
@@ -161,7 +164,8 @@ class runtime {
     if (!detail::portable_task<Task> && info().backend == backend::cpu) {
       throw error{"the CPU back end runs only tasks with `static constexpr bool portable = true`"};
     }
-    return {&task, sizeof(Task), sizeof(typename Task::unit), detail::index_of<Task, Tasks...>()};
+    return {&task, sizeof(Task), sizeof(typename Task::unit), detail::index_of<Task, Tasks...>(),
+            detail::spawning_task<Task, Tasks...>};
   }
 
   template <class Task>

@@ -22,13 +22,6 @@ using unsigned_like = std::conditional_t<sizeof(T) == 8, unsigned long long, uns
 template <class T>
 using ordered_like = std::conditional_t<std::is_signed_v<T>, std::make_signed_t<unsigned_like<T>>, unsigned_like<T>>;
 
-template <class To, class From>
-WARPLOOM_FN To same_bits(From from) {
-  To to;
-  std::memcpy(&to, &from, sizeof to);
-  return to;
-}
-
 }  // namespace detail
 
 /// Stores `desired` if `*address` has the same bits as `expected`.

@@ -77,9 +77,9 @@ WARPLOOM_FN void share_backlog(const grid& g) {
   seat& self = own_seat();
   const u32 lane = lane_index();
   const u32 stacked = self.stack_size;
-  const u32 length = self.end - self.begin;
+  const u32 length = self.hand.end - self.hand.begin;
   const u32 pieces = smaller(length, warp_size);
-  const auto cut = [&](u32 piece) { return self.begin + static_cast<u32>(u64{length} * piece / pieces); };
+  const auto cut = [&](u32 piece) { return self.hand.begin + static_cast<u32>(u64{length} * piece / pieces); };
 
   const u32 lanes = stacked != 0 ? low_bits(divide_up(stacked, 2U)) : low_bits(pieces) - 1;
   item ready{};
@@ -91,7 +91,7 @@ WARPLOOM_FN void share_backlog(const grid& g) {
     if (stacked != 0) {
       forget_oldest(self, count_bits(lanes));
     } else {
-      self.end = cut(1);
+      self.hand.end = cut(1);
     }
   });
 }

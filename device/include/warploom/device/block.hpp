@@ -32,10 +32,9 @@ struct mail {
     none,
     claimed,  ///< lead: `delivery` is the ticket of a claim made for you
     popped,   ///< lead: `delivery` is a position in the shared queue
-    handed,   ///< lead: `delivery` is the tag of a one-unit batch
+    handed,   ///< lead: `delivery` is the tag of a one-unit batch, below the length of its `chain`
     served,   ///< lead: your request has been met
     assist,   ///< join a leader for one unit
-    stop,     ///< never sent: what waiting returns when the kernel ends
   };
   u32 bits;
 
@@ -48,62 +47,69 @@ struct mail {
 enum class work_kind : u8 { entries, indices, count, scatter, children, last };
 
 /// Where the units in a leader's hand come from, and where they report.
-struct work {
+struct alignas(16) work {
   const std::byte* task;
   const std::byte* units;
-  entry_header
-      common;  ///< indices: every unit's need. Spawned work: the root's index, and the number of siblings as bytes
+  /// Indices: every unit's need. Spawned work: the root's index, and the number of siblings in place of bytes.
+  entry_header common;
   u32 source;  ///< as `item::source`
   u32 sequence;
   u32 join;  ///< the node to report to, or `node::none` for the batch
+  u32 type;
   work_kind kind;
-  u8 type;
-  bool alone : 1;    ///< the only unit of its batch
-  bool sorted : 1;   ///< from a sorted queue
-  bool careful : 1;  ///< something must be done after each unit
+  bool alone;    ///< the only unit of its batch
+  bool careful;  ///< something must be done around each unit
 
   WARPLOOM_FN bool spawned() const { return kind >= work_kind::children; }
+  WARPLOOM_FN bool binning() const { return kind == work_kind::count || kind == work_kind::scatter; }
 };
 
-/// Why a leader stopped short of the end of its range.
+struct alignas(8) range {
+  u32 begin;
+  u32 end;
+};
+
+/// A leader's dealings with its queue.
+struct alignas(16) claim_state {
+  u32 left;  ///< after the last claim; zero if the leader is to claim no more
+  u32 run;   ///< units a claim
+  u32 claimed_at;
+  u32 reported_at;
+};
+
+/// Why a leader stopped running units, if it matters.
 enum class pause : u8 {
   none,
-  misfit,    ///< the next unit needs another grant
-  refit,     ///< the slab should shrink or move first
-  refitted,  ///< and it has
-  refused,   ///< the next unit is beyond every limit
-  attend,    ///< the last unit failed, or its work is `careful`
+  misfit,   ///< the next unit needs another grant
+  refused,  ///< the next unit is beyond every limit
+  attend,   ///< the last unit failed, or its work is `careful`
+  strayed,  ///< `seat::delivery` is a claim on a later stage or batch
 };
 
 /// A warp's own state. It lives here so that it takes no registers from the task. Only lane 0 of that warp writes it.
+/// Times are the low half of the clock.
 struct alignas(16) seat {
   work job;
-  entry_header unit;  ///< the unit at `begin`
-  u32 begin;          ///< the range in hand
-  u32 end;
-  u64 delivery;             ///< written by the sender of mail
+  claim_state claims;
+  range hand;
+  entry_header unit;  ///< the one that is running, or that did not fit
+  u64 delivery;       ///< written by the sender of mail, as is `queue_end`
+  u32 queue_end;
+  u32 slab_offset;  ///< in bytes from the start of shared memory, past any guard
+  i32 slab_bytes;   ///< the largest unit that the slab holds
+  u32 team_size;
   block_word<u64> failure;  ///< set by any thread of the running unit: a flag above its first code
-  u32 queue_end;            ///< written by the sender of mail
-  u32 slab_offset;          ///< in bytes from the start of shared memory, past any guard
-  i32 slab_bytes;           ///< the largest unit that the slab holds
-  i32 shrink_bytes;         ///< a unit this small belongs to a smaller size class
   i32 owed;                 ///< units run less units spawned, not yet reported to `job.join`
   u32 finished;             ///< the submitted units among those
-  u32 started_at;           ///< the low half of the clock: the start of the last unit
-  u32 claimed_at;
-  u32 reported_at;
-  stage_tag ended;  ///< a binning stage that this warp has ended, and must follow with the next
-  u32 left;         ///< in the queue, after the last claim
-  u8 run;           ///< units a claim
-  u8 queue;
-  u8 team_size;
+  u32 started_at;           ///< of a `careful` unit
+  stage_tag ended;          ///< a binning stage that this warp has ended, and must follow with the next
+  pause paused;
+  bool leading;
+  bool has_run;  ///< since it was granted
+  u8 chain;      ///< one-unit batches that follow the one in hand, for this warp to run in turn
   u8 stack_bottom;
   u8 stack_size;
   u8 spill_chunk;
-  pause paused;
-  bool leading : 1;
-  bool has_run : 1;  ///< since it was granted
-  bool fresh : 1;    ///< the range in hand was claimed just now, so its batch was not cancelled
 };
 
 /// What the scout last found, for the leaders to act on between units.
@@ -112,6 +118,16 @@ struct mood {
     starved = 1,   ///< warps are idle for want of memory: give back what you do not need
     reserved = 2,  ///< a request is waiting: spawned work must queue up behind it
     urgent = 4,    ///< a high-priority batch is waiting: put spawned work aside
+  };
+};
+
+/// All that an idle warp needs to know besides its mail.
+struct scout_post {
+  enum : u32 {
+    vacant,
+    alert,     ///< the block is idle, so poll often
+    relaxed,   ///< units are running, and every poll slows them
+    stopping,  ///< the kernel is ending
   };
 };
 
@@ -129,6 +145,7 @@ struct relay_state {
   bool dismissed;
   bool fenced_off;  ///< the next record belongs to a later launch
   bool closed;
+  bool in_order;  ///< the newest batch waits for all earlier ones, as the next probably will
 };
 
 struct alignas(page_bytes) block_state {
@@ -141,25 +158,23 @@ struct alignas(page_bytes) block_state {
   alignas(16) u32 slab_starts[most_warps];  ///< scratch, under the lock
 
   block_word<u32> lock;
-  block_word<u32> refits;  ///< counts slabs that have shrunk or moved
+  block_word<u32> handed;  ///< counts the relay's grants, so that the scout cannot miss one that came and went
   block_word<u32> request_turn;
-  block_word<u32> stopping;
   block_word<u32> relay_warp;  ///< a bit for the warp that is the grid's relay, if this block has it
 
   // Written by the scout.
   alignas(16) block_word<u32> recall;  ///< leaders that should let go at their next claim
-  block_word<u32> slide;               ///< leaders that should move their slab to close a gap; each clears its bit
+  block_word<u32> looked_at;
   block_word<u32> moods;
   block_word<u32> sharing;  ///< other blocks want spawned work; the leader that gives some clears it
-  block_word<u32> looked_at;
 
-  /// The scout's warp plus one, or zero. Its release publishes the rest of this paragraph.
+  /// A `scout_post`. The release of `vacant` publishes the rest of this paragraph.
   block_word<u32> scout;
-  stage_tag view_posted;  ///< the board entry that the block takes its work from
-  stage_tag view;         ///< the stage which that batch has reached
+  block_word<u32> scout_warp;  ///< a hint for the relay
+  stage_tag view_posted;       ///< the board entry that the block takes its work from
+  stage_tag view;              ///< the stage which that batch has reached
   bool hungry;
-  u8 ranks[queue_count];  ///< the order in which to serve the view's queues
-  u32 spent[warp_size];   ///< board entries that have nothing left to claim
+  u32 spent[warp_size];  ///< board entries that have nothing left to claim
 
   // The relay's own.
   relay_state relay;

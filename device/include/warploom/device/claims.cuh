@@ -25,7 +25,6 @@ WARPLOOM_FN work describe_stage(const grid& g, stage_tag tag) {
               : header.form >= unit_form::staged ? binning_scratch{header.scratch}.entries()
                                                  : header.units;
   job.alone = header.count == 1;
-  job.sorted = (header.flags & batch_flag::sorted) != 0;
   job.careful = header.marks != nullptr;
   return job;
 }
@@ -50,27 +49,27 @@ WARPLOOM_FN work describe_node(const grid& g, item ready) {
 template <bool Spawns>
 WARPLOOM_FN void adopt(const grid& g, seat& self, item ready) {
   work job = Spawns && ready.kind != item::batch ? describe_node(g, ready) : describe_stage(g, {ready.source});
-  job.careful = job.careful || g.pool.trace_capacity != 0;
-  if (job.sequence != self.job.sequence || job.join != self.job.join) settle<Spawns>(g, self);
+  job.careful = job.careful || (g.pool.trace_capacity | g.sizes.guard) != 0;
   self.job = job;
-  self.begin = ready.begin;
-  self.end = ready.end;
-  self.fresh = false;
+  self.hand = {ready.begin, ready.end};
 }
 
-/// Works out the range that a claim of `run` units has won.
-WARPLOOM_FN item won_by(const grid& g, seat& self, ticket claim, u32 run) {
-  const u32 queue = self.queue;
-  u32 end = self.queue_end;
-  if (claim.tag().bits != own_grant().tag.bits) {
-    // The counter has passed to a later stage or batch. The units are ours all the same, but claim no more from it.
-    acquire_fence<scope::device>();
-    end = g.slot(claim.tag().batch()).queues[queue].end.load();
-    self.queue = no_queue;
-  }
-  const u32 count = smaller(claim.left(), run);
-  self.left = claim.left() - count;
-  return {claim.tag().bits, end - claim.left(), (end - self.left) & low_bits(30), item::batch};
+WARPLOOM_FN item as_item(stage_tag tag, range units) {
+  return {tag.bits, units.begin, units.end & low_bits(30), item::batch};
+}
+
+/// The units that a claim of `run` has won from a queue that ends at `end`.
+WARPLOOM_FN range won_by(ticket claim, u32 run, u32 end) {
+  return {end - claim.left(), end - claim.left() + smaller(claim.left(), run)};
+}
+
+/// The counter had passed to a later stage or batch when this warp claimed from it. The units are its own all the same.
+WARPLOOM_FN item take_stray_claim(const grid& g, seat& self) {
+  acquire_fence<scope::device>();
+  const ticket claim{self.delivery};
+  const auto bounds = same_bits<queue_bounds>(g.slot(claim.tag().batch()).queues[own_grant().queue].bounds.load());
+  self.claims.left = 0;
+  return as_item(claim.tag(), won_by(claim, self.claims.run, bounds.end));
 }
 
 /// How many units to claim at once. Runs grow while a claim's latency is much of their time, and shrink toward the end
@@ -82,33 +81,58 @@ WARPLOOM_FN u32 next_run(const grid& g, u32 run, u32 elapsed_ns, u32 left) {
   return run <= 1 ? 1 : larger(smaller(smaller(run, longest_run), left / (2 * g.sizes.resident_warps())), 1U);
 }
 
-/// Claims more from the leader's queue, unless it has run dry or the scout wants the grant back.
-WARPLOOM_FN bool claim_more(const grid& g, seat& self, u32 now, item& won) {
-  if (self.queue == no_queue || self.left == 0 || has_bit(block().recall.load(), warp_index())) return false;
-  const u32 run = next_run(g, self.run, now - self.claimed_at, self.left);
-  self.run = static_cast<u8>(run);
-  self.claimed_at = now;
-  const ticket claim{g.slot(own_grant().tag.batch()).queues[self.queue].counter.subtract(run)};
-  if (claim.left() == 0) return false;
-  won = won_by(g, self, claim, run);
-  return true;
+/// Claims more from the leader's queue. Comes back empty if that has run dry, or the scout wants the grant back.
+WARPLOOM_FN range claim_more(const grid& g, seat& self, u32 now) {
+  const grant& own = own_grant();
+  const stage_tag tag = own.tag;
+  device_word<u64>& counter = g.slot(tag.batch()).queues[own.queue % queue_count].counter;
+  const claim_state last = self.claims;
+  const u32 run = next_run(g, last.run, now - last.claimed_at, last.left);
+  const bool wanted = last.left != 0 && !has_bit(block().recall.load(), warp_index());
+  const ticket claim{wanted ? counter.subtract(run) : 0};
+  const bool strayed = claim.left() != 0 && claim.tag().bits != tag.bits;
+  self.claims = {claim.left() - smaller(claim.left(), run), run, now, last.reported_at};
+  if (!strayed) return won_by(claim, run, self.queue_end);
+  self.delivery = claim.bits;
+  self.paused = pause::strayed;
+  return {};
 }
 
-/// Takes up the grant that came with `message`. Returns whether it brought work, as all but a served request do.
-WARPLOOM_FN bool accept_grant(const grid& g, seat& self, mail message, u32 now, item& won) {
+/// Takes up the grant that came with `message`. Returns whether it brought an item.
+WARPLOOM_FN bool accept_grant(const grid& g, seat& self, mail message, item& won) {
   const grant& own = own_grant();
-  measure_slab(g.sizes, self, own.memory);
-  self.team_size = static_cast<u8>(count_bits(own.team.load()));
-  self.queue = own.queue;
-  self.run = 1;
-  self.claimed_at = now;
-  self.reported_at = now;
+  const slab memory = own.memory;
+  const ticket claim{self.delivery};
+  const bool claimed = message.kind() == mail::claimed;
+  const auto now = static_cast<u32>(nanoseconds());
+  self.slab_offset = arena_offset + memory.first_page() * page_bytes + g.sizes.guard;
+  self.slab_bytes = smaller<i32>(memory.pages() * page_bytes - 2 * g.sizes.guard, g.sizes.max_shared_bytes);
+  self.team_size = count_bits(own.team.load());
+  self.claims = {claimed ? claim.left() - 1 : 0, 1, now, now};
   self.leading = true;
   self.has_run = false;
-  if (message.kind() == mail::claimed) won = won_by(g, self, {self.delivery}, 1);
-  if (message.kind() == mail::popped) won = read_shared(g, static_cast<u32>(self.delivery));
-  if (message.kind() == mail::handed) won = {static_cast<u32>(self.delivery), 0, 1, item::batch};
+  if (claimed) {
+    won = as_item(claim.tag(), won_by(claim, 1, self.queue_end));
+    if (claim.tag().bits != own.tag.bits) won = take_stray_claim(g, self);
+  } else if (message.kind() == mail::handed) {
+    won = as_item({static_cast<u32>(self.delivery)}, {0, 1});
+    self.chain = static_cast<u8>(self.delivery >> 32);
+  } else if (message.kind() == mail::popped) {
+    won = read_shared(g, static_cast<u32>(self.delivery));
+  }
   return message.kind() != mail::served;
 }
+
+/// Whether a leader has run so long that it should report, or look around for a block that has no scout.
+template <bool Spawns>
+struct overdue {
+  bool look;
+  bool report;
+
+  WARPLOOM_FN overdue(const grid& g, const seat& self, u32 now)
+      // The scout's clock reading may be a little later than `now`.
+      : look{now + g.slice_ns - block().looked_at.load() > (Spawns ? 2 : 5) * g.slice_ns},
+        report{now - self.claims.reported_at > 32 * g.slice_ns} {}
+};
 
 }  // namespace warploom::detail

@@ -1,8 +1,16 @@
 // Compiler annotations, short integer names and bit helpers for code that both sides compile.
 #pragma once
 
+#if __cplusplus < 202002L
+#error "warploom: needs C++20"
+#endif
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
+#error "warploom: needs sm_80 or later; set CMAKE_CUDA_ARCHITECTURES, or pass -arch to nvcc"
+#endif
+
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #if defined(__CUDA_ARCH__)
 #define WARPLOOM_FN __host__ __device__ __forceinline__
@@ -43,6 +51,14 @@ WARPLOOM_FN constexpr T divide_up(T value, T divisor) {
 
 WARPLOOM_FN constexpr std::size_t align_up(std::size_t value, std::size_t alignment) {
   return divide_up(value, alignment) * alignment;
+}
+
+template <class To, class From>
+WARPLOOM_FN To same_bits(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  std::memcpy(&to, &from, sizeof to);
+  return to;
 }
 
 /// Whether counter value `a` precedes `b`. Right across a wrap-around while they are less than 2^31 apart.

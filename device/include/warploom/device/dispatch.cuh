@@ -14,56 +14,56 @@ WARPLOOM_FN bool is_single(const batch_header& header) {
   return header.count == 1 && header.form < unit_form::staged && (header.flags & batch_flag::urgent) == 0;
 }
 
-/// Gives a one-unit batch to a warp of the relay's own block, if that block is idle.
-WARPLOOM_FN bool hand_over(const grid& g, u32 sequence, need most) {
+/// Gives a one-unit batch to a warp of the relay's own block, if that block is idle. That warp goes on to run the
+/// `chain` batches that follow it.
+WARPLOOM_FN bool hand_over(const grid& g, u32 sequence, need most, u32 chain) {
   if (most.warps >= g.sizes.block_warps) return false;
   block_state& state = block();
+  if (lane_index() == 0) prefetch_record(g.slot(sequence));
   const arena_lock lock;
   const bool busy = state.grants[lane_index()].team.load() != 0;
   acquire_fence<scope::block>();
   if (any_lane(busy || state.requests[lane_index()].load() != 0)) return false;
   if (lane_index() == 0) {
     // The relay is warp 0. The scout would be slow to read its mail, so start after it if the team fits there.
-    const u32 scout = state.scout.load();
-    const u32 leader = scout == 2 && most.warps + 2U <= g.sizes.block_warps ? 2 : 1;
-    grant& given = state.grants[leader];
-    given.memory = slab::of(0, slab_pages(g.sizes, most.bytes));
-    given.queue = no_queue;
-    given.barrier = 0;
-    given.team.store(low_bits(most.warps) << leader);
-    state.seats[leader].delivery = stage_tag::of(sequence, stage::run, false).bits;
+    const u32 leader = state.scout_warp.load() == 1 && most.warps + 2U <= g.sizes.block_warps ? 2 : 1;
+    write_grant(leader, low_bits(most.warps) << leader, slab::of(0, slab_pages(g.sizes, most.bytes)), {}, no_queue, 0);
+    state.seats[leader].delivery = u64{chain} << 32 | stage_tag::of(sequence, stage::run, false).bits;
     release_fence<scope::block>();
     state.mailboxes[leader].store(mail::handed);
+    state.handed.add(1);
   }
   return true;
 }
 
-/// Starts the batch of each lane in `lanes`. Returns those for which the board has no room yet.
-WARPLOOM_FN u32 start_batches(const grid& g, u32 lanes, u32 sequence, const batch_header& header) {
+/// Starts the batch of each lane in `lanes`, unless the board has no room for it yet. `followers` are one-unit batches
+/// that wait only for the lane before them to end. Returns the lanes that are taken care of.
+WARPLOOM_FN u32 start_batches(const grid& g, u32 lanes, u32 followers, u32 sequence, const batch_header& header) {
   const u32 singles = ballot(has_bit(lanes, lane_index()) && is_single(header));
+  u32 started = singles;
   if (singles != 0) {
     const u32 first = lowest_bit(singles);
-    if (count_bits(singles) > 1 || !hand_over(g, shuffle(sequence, first), shuffle(header.most, first))) {
+    const u32 chain = has_bit(followers, first) ? lowest_bit(~(followers >> first >> 1)) : 0;
+    if (singles == bit(first) && hand_over(g, shuffle(sequence, first), shuffle(header.most, first), chain)) {
+      started = low_bits(chain + 1) << first;
+    } else {
       share_items(g, singles, {stage_tag::of(sequence, stage::run, false).bits, 0, 1, item::batch});
     }
   }
-  u32 postponed = 0;
   const u32 urgent = ballot((header.flags & batch_flag::urgent) != 0);
   for (u32 rest = lanes & ~singles; rest != 0; rest &= rest - 1) {
     const u32 lane = lowest_bit(rest);
     const u32 vacant =
         ballot(block().posted[lane_index()] == 0) & (has_bit(urgent, lane) ? all_lanes : ~urgent_entries);
-    if (vacant == 0) {
-      postponed |= bit(lane);
-      continue;
-    }
+    if (vacant == 0) continue;
+    started |= bit(lane);
     const stage_tag tag = open_batch(g, shuffle(sequence, lane));
     if (lane_index() == lowest_bit(vacant)) {
       block().posted[lane_index()] = tag.bits;
       g.control->board[lane_index()].store(tag.bits);
     }
   }
-  return postponed;
+  return started;
 }
 
 /// Starts or skips whichever waiting batches are ready among 32 slots.
@@ -96,7 +96,12 @@ WARPLOOM_FN void start_ready(const grid& g, const relay_state& state, u32 slots)
     end_batch(g, sequence, {doomed ? tally::trouble : 0});
   }
   const u32 starting = ballot(ready && !skip);
-  const u32 gone = skipped | (starting != 0 ? starting & ~start_batches(g, starting, sequence, header) : 0);
+  constexpr u32 in_line = batch_flag::ordered | batch_flag::self_contained;
+  const bool follows = !doomed && is_single(header) && (header.flags & in_line) == in_line && header.after_count == 0;
+  // Slots that lie before the oldest batch are a lap ahead of it.
+  const u32 followers =
+      ballot(follows && sequence - state.retired == lane_index() - (state.retired & g.slot_mask) % warp_size);
+  const u32 gone = skipped | (starting != 0 ? start_batches(g, starting, followers, sequence, header) : 0);
   on_first_lane([&] {
     block().waiting[slots].keep_bits(~gone);
     block().eager[slots].keep_bits(~gone);
@@ -106,17 +111,6 @@ WARPLOOM_FN void start_ready(const grid& g, const relay_state& state, u32 slots)
 /// The sequence number of the batch in this lane's board entry.
 WARPLOOM_FN u32 posted_sequence(const relay_state& state) {
   return state.next - ((state.next - stage_tag{block().posted[lane_index()]}.batch()) & low_bits(28));
-}
-
-/// Clears this lane's board entry if `ended`.
-WARPLOOM_FN bool unpost(const grid& g, relay_state& state, bool ended) {
-  if (ended) {
-    block().posted[lane_index()] = 0;
-    g.control->board[lane_index()].store(0);
-  }
-  const u32 cleared = ballot(ended);
-  state.cancelling &= ~cleared;
-  return cleared != 0;
 }
 
 /// Notes the batches that have ended. Returns whether that may let another start.
@@ -131,7 +125,14 @@ WARPLOOM_FN bool retire(const grid& g, relay_state& state) {
   const u32 count = running != 0 ? lowest_bit(running) : warp_size;
   if (count != 0) acquire_fence<scope::device>();  // pairs with the release in end_batch
   state.retired += count;
-  return unpost(g, state, posted && (out_of_turn.ends(on_board) || precedes(on_board, state.retired))) || count != 0;
+  const bool ended = posted && (out_of_turn.ends(on_board) || precedes(on_board, state.retired));
+  if (ended) {
+    block().posted[lane_index()] = 0;
+    g.control->board[lane_index()].store(0);
+  }
+  const u32 cleared = ballot(ended);
+  state.cancelling &= ~cleared;
+  return (cleared | count) != 0;
 }
 
 /// Claims and drops all that is left in the queues of cancelled batches.

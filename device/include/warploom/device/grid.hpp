@@ -36,8 +36,7 @@ struct ticket {
 
 struct alignas(16) queue_state {
   device_word<u64> counter;  ///< a `ticket`; the release before it is set publishes the stage
-  device_word<u32> end;      ///< written by whoever opens the stage
-  device_word<u32> most;     ///< a `shape` that all remaining units fit; holders lower it
+  device_word<u64> bounds;   ///< a `queue_bounds`; written by whoever opens the stage
 };
 
 /// A batch's count, in one word so that one atomic both reports and finds out whether the stage has ended.
@@ -180,6 +179,7 @@ struct grid {
   u32 shared_mask;
   u32 shared_limit;  ///< beyond this many available items, the shared queue takes no more spawned work
   u64 idle_ns;
+  float tune[7];
 
   mapped_memory host;
   grid_control* control;

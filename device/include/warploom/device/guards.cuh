@@ -27,7 +27,7 @@ WARPLOOM_FN void check_guards(std::byte* memory, u32 bytes) {
   for (u32 at = lane_index(); at < guard_bytes; at += warp_size) {
     if (damaged(at) || damaged(guard_bytes + bytes + at)) flag_failure(own_seat(), overran_slab_code);
   }
-  sync_warp();
+  on_first_lane([&] { WARPLOOM_EITHER(, cpu::forbid_access(first, bytes + 2 * guard_bytes)); });
 }
 
 }  // namespace warploom::detail

@@ -34,7 +34,8 @@ WARPLOOM_FN bool take_express(const grid& g, relay_state& state, u64 bell) {
   const bool spoiled = (lane >= doorbell::express_epoch && stamp != wanted) ||
                        (lane == doorbell::express_epoch && data != state.cancel_epoch) ||
                        (lane == doorbell::express_record && precedes(g.launch, data));
-  if (wanted == 0 || state.published != state.next + 1 || any_lane(spoiled)) return false;
+  if (wanted == 0 || state.retired != state.next || state.published != state.next + 1 || any_lane(spoiled))
+    return false;
 
   batch_slot& slot = g.slot(state.next);
   auto* words = reinterpret_cast<std::byte*>(&slot.batch) + offsetof(record, header);
@@ -60,7 +61,7 @@ WARPLOOM_FN batch_header express_header(u64 bell) {
 /// Copies a run of published records from the ring, with all their loads in flight together. Returns how many it took.
 WARPLOOM_FN u32 take_records(const grid& g, relay_state& state) {
   constexpr u32 head_pieces = 8;  // the first 128 bytes, which is all of most records
-  constexpr u32 rounds = 6;       // as many as the registers hold
+  constexpr u32 rounds = 5;       // as many as the registers hold
   const u32 lane = lane_index();
   const u32 room = g.slot_mask + 1 - (state.next - state.retired);
   const u32 count = smaller(smaller(state.published - state.next, room), rounds * warp_size / head_pieces);
@@ -96,9 +97,10 @@ WARPLOOM_FN u32 take_records(const grid& g, relay_state& state) {
   }
   if (lane < taken) {
     prepare_slot(slot, sequence, header.count, mark == cancel_mark(sequence));
-    mark_waiting(g, sequence, (header.flags & batch_flag::ordered) != 0);
+    mark_waiting(g, sequence, (header.flags & batch_flag::ordered) != 0 && mark != cancel_mark(sequence));
   }
   sync_warp();
+  if (taken != 0) state.in_order = has_bit(ballot((header.flags & batch_flag::ordered) != 0), taken - 1);
   state.next += taken;
   return taken;
 }

@@ -1,33 +1,22 @@
 // The placement policy: who gets a block's free warps and pages.
 //
-// First come warps that already have a unit in hand, then the shared queue, then the queues of the batch in view.
-// Memory is never left idle, with one exception: the oldest request, or else the first queue, holds the block's one
-// reservation, so that small units cannot starve a large or wide one.
+// An empty block is laid out all at once. In any other, first come warps that already have a unit in hand, then the
+// shared queue, then the queues of the batch in view. The oldest request, or else the first queue that no block has
+// started, holds the block's one reservation, so that small units cannot starve a large or wide one.
 #pragma once
 
 #include <warploom/device/placer.cuh>
+#include <warploom/device/quotas.cuh>
 
 namespace warploom::detail {
 
-/// What the scout has found. Lane i holds queue i.
-struct offer {
-  stage_tag tag;  ///< the same in all lanes
-  u32 available;  ///< items in the shared queue; the same in all lanes
-  u32 left;
-  u32 end;
-  shape most;
-};
-
-/// What a round of placement decided. The first two fields differ from lane to lane.
+/// What a round of placement decided. All but the moods have a bit for each warp.
 struct decision {
-  u32 asked = 0;  ///< units to claim from this lane's queue
-  u32 order = 0;  ///< which of its queue's claims goes to this lane's warp
   u32 claiming = 0;
   u32 popping = 0;
   u32 served = 0;
   u32 recall = 0;
   u32 moods = 0;
-  u32 least_unmet = ~0U;  ///< the smallest slab that found no room
 };
 
 /// Serves requests in the order they were made. Returns false if one is left waiting.
@@ -36,17 +25,16 @@ WARPLOOM_FN bool serve_requests(placer& arena, decision& made) {
   u32 waiting = ballot(request != 0);
   if (waiting == 0) return true;
   const u32 turn = shuffle(block().request_turn.load(), 0);
-  const u32 place_in_line = ((request >> request_turn_shift) - turn) & low_bits(32 - request_turn_shift);
+  const u32 place_in_line = ((request >> shape::width) - turn) & low_bits(32 - shape::width);
   for (; waiting != 0; waiting &= ~made.served) {
     const u32 oldest =
         warp_min(has_bit(waiting, lane_index()) ? place_in_line * warp_size + lane_index() : ~0U) % warp_size;
-    const shape size{shuffle(request, oldest) & low_bits(request_turn_shift)};
+    const shape size{shuffle(request, oldest) & low_bits(shape::width)};
     const u32 others = arena.recruits(size.warps()) & ~bit(oldest);
     const u32 helpers = size.warps() - 1;
     if (!has_bit(arena.free_warps(), oldest) || count_bits(others) < helpers || arena.room_for(size.pages()) == 0) {
       made.recall = ballot(arena.claims());
       made.moods = mood::reserved | mood::starved;
-      made.least_unmet = size.pages();
       return false;
     }
     const u32 preferred = count_bits(others & ~waiting) >= helpers ? others & ~waiting : others;
@@ -65,47 +53,38 @@ WARPLOOM_FN void serve_shared_queue(const sizing& sizes, u32 available, placer& 
   made.recall |= first_bits(ballot(arena.claims()), share - count);
 }
 
-/// Gives out the block's share of each queue, in order of rank.
+/// Fills what is free with the block's share of each queue, the costliest first, and among equals the widest and
+/// largest.
 WARPLOOM_FN void serve_queues(const sizing& sizes, const offer& found, placer& arena, decision& made) {
-  const u32 rank = block().ranks[lane_index()];
-  const bool holds = arena.claims_from(found.tag);
-  const u32 held_rank = holds ? block().ranks[arena.queue()] : found.tag.urgent() && arena.claims() ? ~0U : 0;
-  bool first = true;
-  for (u32 live = ballot(found.left != 0); live != 0; first = false) {
-    const u32 best = warp_min(has_bit(live, lane_index()) ? rank * queue_count + lane_index() : ~0U);
-    const u32 queue = best % queue_count;
-    live &= ~bit(queue);
-
-    // The queue is sorted, so whatever a holder has shrunk to is enough for all that is left.
-    const u32 held_pages = warp_min(holds && arena.queue() == queue ? arena.pages() : ~0U);
-    const shape most = shuffle(found.most, queue);
-    const shape size = shape::of(smaller(most.pages(), held_pages), most.warps());
-    const u32 share = divide_up(shuffle(found.left, queue), sizes.blocks);
-    const u32 fitting = smaller(share, arena.room_for(size.pages()));
-    const u32 pool = arena.recruits(size.warps());
-    const u32 count = smaller(fitting, count_bits(pool) / size.warps());
-
-    const u32 leaders = arena.grant_teams(count, size, pool, all_lanes, found.tag, queue);
-    made.claiming |= leaders;
-    if (lane_index() == queue) made.asked = count;
-    if (has_bit(leaders, lane_index())) made.order = rank_in(leaders);
-    if (count == share) continue;
-
-    if (found.tag.urgent()) made.moods |= mood::urgent;
-    if (fitting < share) made.least_unmet = smaller(made.least_unmet, size.pages());
-    if (first && count == 0 && held_pages == ~0U) {
-      made.recall = ballot(arena.claims());
-      return;
-    }
-    if (count < fitting) {
-      // There is room, but no warps. Take them from the queues that rank lower, if those have enough.
-      const bool lower = held_rank > best / queue_count;
-      const u32 idle = count_bits(arena.free_warps());
-      if (idle + warp_sum(lower ? count_bits(arena.team()) : 0) < size.warps()) continue;
-      made.recall |= first_bits(ballot(lower), (fitting - count) * size.warps() - idle);
-      return;
-    }
+  const shape own = found.most();
+  const u32 untouched = ballot(found.untouched);
+  u32 open = ballot(found.left != 0);
+  if (found.tag.urgent()) {
+    made.recall = ballot(arena.claims() && !arena.claims_from(found.tag));
+    made.moods |= mood::urgent;
   }
+
+  // Costs within half an octave count as equal.
+  const u32 rank = (cost_code(1) + 16U - cost_code(found.bounds.traits.mean_cost())) / 64 * queue_count + lane_index();
+  for (u32 reserved = untouched & (0 - untouched);; reserved = 0) {
+    const bool has_room = own.pages() <= arena.widest_hole();
+    const u32 fitting = ballot(has_room && own.warps() <= count_bits(arena.recruits(own.warps())));
+    if ((reserved & ~fitting) != 0) {
+      const bool one_will_do = has_bit(ballot(has_room && own.warps() == 1), lowest_bit(reserved));
+      made.recall |= first_bits(ballot(arena.claims()), one_will_do ? 1 : most_warps);
+      break;
+    }
+    const u32 choices = reserved != 0 ? reserved : open & fitting;
+    if (choices == 0) break;
+    const u32 queue = warp_min(has_bit(choices, lane_index()) ? rank : ~0U) % queue_count;
+    const shape size = shuffle(own, queue);
+    const u32 pool = arena.recruits(size.warps());
+    u32 count = smaller(divide_up(shuffle(found.left, queue), sizes.blocks), arena.room_for(size.pages()));
+    count = smaller(count, count_bits(pool) / size.warps());
+    made.claiming |= arena.grant_teams(count, size, pool, all_lanes, found.tag, queue);
+    open &= ~bit(queue);
+  }
+  if (open != 0 && arena.free_warps() != 0) made.moods |= mood::starved;
 }
 
 /// Makes the claims that a decision calls for, with one atomic a queue, and wakes the new leaders.
@@ -116,11 +95,14 @@ WARPLOOM_FN void deliver(const grid& g, const offer& found, const decision& made
   u32 kind = has_bit(made.served, lane) ? mail::served : mail::none;
 
   if (made.claiming != 0) {
-    const u64 counter = made.asked != 0 ? g.slot(found.tag.batch()).queues[lane].counter.subtract(made.asked) : 0;
-    const u32 queue = has_bit(made.claiming, lane) ? own.queue : 0;
-    const ticket claim{shuffle(counter, queue) - made.order};
-    const u32 end = shuffle(found.end, queue);
-    if (has_bit(made.claiming, lane) && claim.left() != 0) {
+    const bool claims = has_bit(made.claiming, lane);
+    const u32 queue = claims ? own.queue : no_queue;
+    const u32 peers = lanes_matching(queue);
+    const u64 counter =
+        claims && rank_in(peers) == 0 ? g.slot(found.tag.batch()).queues[queue].counter.subtract(count_bits(peers)) : 0;
+    const u32 end = shuffle(found.bounds.end, queue);
+    const ticket claim{shuffle(counter, lowest_bit(peers)) - rank_in(peers)};
+    if (claims && claim.left() != 0) {
       target.delivery = claim.bits;
       target.queue_end = end;
       kind = mail::claimed;
@@ -157,24 +139,32 @@ struct placement_result {
 
 /// One round of placement. Collective, by the scout.
 WARPLOOM_FN placement_result place(const grid& g, const offer& found) {
+  const u32 live = ballot(found.left != 0);
   decision made;
   bool hungry = false;
   {
     const arena_lock lock;
-    placer arena{g.sizes};
-    if (serve_requests(arena, made)) {
-      const bool any_left = any_lane(found.left != 0);
-      const bool urgent = any_left && found.tag.urgent();
-      if (found.available != 0 && !urgent) serve_shared_queue(g.sizes, found.available, arena, made);
-      if (any_left) serve_queues(g.sizes, found, arena, made);
-      hungry = arena.free_warps() != 0 && !any_left;
+    const bool leads = block().grants[lane_index()].team.load() != 0;
+    acquire_fence<scope::block>();
+    const bool requests = any_lane(block().requests[lane_index()].load() != 0);
+    const u32 leaders = ballot(leads);
+    if (!requests && found.available == 0 && leaders == 0 && live != 0) made.claiming = lay_out_block(g, found, live);
+    if (!requests && found.available == 0 && live == 0) {
+      const u32 teams = block().grants[lane_index()].team.load() | block().relay_warp.load();
+      hungry = warp_or(teams) != low_bits(g.sizes.block_warps);
+    } else if (made.claiming == 0) {
+      placer arena{g.sizes};
+      if (serve_requests(arena, made)) {
+        const bool urgent = live != 0 && found.tag.urgent();
+        if (found.available != 0 && !urgent) serve_shared_queue(g.sizes, found.available, arena, made);
+        if (live != 0) serve_queues(g.sizes, found, arena, made);
+        hungry = arena.free_warps() != 0 && live == 0;
+      }
     }
-    const bool starved = made.least_unmet != ~0U && arena.free_warps() != 0;
-    const u32 slide = starved && arena.free_pages() >= made.least_unmet ? ballot(arena.pages() != 0) : 0;
     if (lane_index() == 0) {
       block().recall.store(made.recall);
-      block().slide.store(slide);
-      block().moods.store(made.moods | (starved ? u32{mood::starved} : 0));
+      block().moods.store(made.moods);
+      block().scout.store(leaders != 0 ? scout_post::relaxed : scout_post::alert);
     }
   }
   const bool granted = (made.claiming | made.popping | made.served) != 0;

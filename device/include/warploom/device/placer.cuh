@@ -10,22 +10,21 @@ class placer {
  public:
   WARPLOOM_FN explicit placer(const sizing& sizes) : block_warps_{sizes.block_warps} {
     const grant& own = block().grants[lane_index()];
-    team_ = own.team.load();
+    const u32 team = own.team.load();
     acquire_fence<scope::block>();
     relay_ = block().relay_warp.load();
-    free_ = low_bits(block_warps_) & ~warp_or(team_ | relay_);
+    free_ = low_bits(block_warps_) & ~warp_or(team | relay_);
     // 32 warps make at most 16 teams of two or more, so the 16 barriers never run out.
-    barriers_ = warp_or(count_bits(team_) > 1 ? bit(own.barrier) : 0);
-    hole_ = find_holes(team_ != 0 ? own.memory : slab{}, sizes.arena_pages);
-    if (team_ != 0) {
+    barriers_ = warp_or(count_bits(team) > 1 ? bit(own.barrier) : 0);
+    hole_ = find_holes(team != 0 ? own.memory : slab{}, sizes.arena_pages);
+    if (team != 0) {
       tag_ = own.tag;
       queue_ = own.queue;
-      pages_ = own.memory.pages();
     }
   }
 
   WARPLOOM_FN u32 free_warps() const { return free_; }
-  WARPLOOM_FN u32 free_pages() const { return warp_sum(hole_.pages); }
+  WARPLOOM_FN u32 widest_hole() const { return warp_max(hole_.pages); }
 
   /// The warps that a team of this width can draw on. The relay joins only a team that cannot do without it.
   WARPLOOM_FN u32 recruits(u32 warps) const { return warps == block_warps_ && free_ != 0 ? free_ | relay_ : free_; }
@@ -33,10 +32,7 @@ class placer {
   /// How many slabs of this size the holes take.
   WARPLOOM_FN u32 room_for(u32 pages) const { return pages == 0 ? most_warps : warp_sum(hole_.pages / pages); }
 
-  // About the grant that this lane's warp leads, if any.
-  WARPLOOM_FN u32 team() const { return team_; }
-  WARPLOOM_FN u32 queue() const { return queue_; }
-  WARPLOOM_FN u32 pages() const { return pages_; }
+  // About the grant that this lane's warp led when the round began, if any.
   WARPLOOM_FN bool claims() const { return queue_ != no_queue; }
   WARPLOOM_FN bool claims_from(stage_tag tag) const { return claims() && tag_.bits == tag.bits; }
 
@@ -45,10 +41,9 @@ class placer {
   WARPLOOM_FN u32 grant_teams(u32 count, shape size, u32 pool, u32 may_lead, stage_tag tag, u32 queue) {
     const u32 pages = size.pages();
     const u32 warps = size.warps();
-    const bool at_top = lies_at_top(queue);
     u32 leaders = 0;
     while (count != 0) {
-      const u32 source = choose_hole(hole_, pages, at_top);
+      const u32 source = choose_hole(hole_, pages);
       const hole chosen = shuffle(hole_, source);
       const u32 teams = pages == 0 ? count : smaller(count, chosen.pages / pages);
       const u32 members = first_bits(pool, teams * warps);
@@ -57,12 +52,9 @@ class placer {
       const u32 team = warps == 1 ? bit(lane_index()) : lanes_matching(member ? index : ~0U);
       const bool leads = member && lowest_bit(team & may_lead & ~relay_) == lane_index();
       const u32 barrier = leads && warps > 1 ? free_barrier(index) : 0;
-      if (leads) {
-        const u32 offset = at_top ? chosen.pages - (index + 1) * pages : index * pages;
-        write_grant(team, slab::of(chosen.first_page + offset, pages), tag, queue, barrier);
-      }
-      if (lane_index() == source)
-        hole_ = {hole_.first_page + (at_top ? 0 : teams * pages), hole_.pages - teams * pages};
+      if (leads)
+        write_grant(lane_index(), team, slab::of(chosen.first_page + index * pages, pages), tag, queue, barrier);
+      if (lane_index() == source) hole_ = {hole_.first_page + teams * pages, hole_.pages - teams * pages};
       if (warps > 1) barriers_ |= warp_or(leads ? bit(barrier) : 0);
       leaders |= ballot(leads);
       pool &= ~members;
@@ -80,26 +72,14 @@ class placer {
     return lowest_bit(unused);
   }
 
-  WARPLOOM_FN void write_grant(u32 team, slab memory, stage_tag tag, u32 queue, u32 barrier) {
-    grant& own = block().grants[lane_index()];
-    own.memory = memory;
-    own.tag = tag_ = tag;
-    own.queue = static_cast<u8>(queue_ = queue);
-    own.barrier = static_cast<u8>(barrier);
-    own.team.store(team_ = team);
-    pages_ = memory.pages();
-  }
-
   u32 block_warps_;
   u32 relay_;
   u32 free_;
   u32 barriers_;
 
   hole hole_;
-  u32 team_;
   stage_tag tag_{};
   u32 queue_ = no_queue;
-  u32 pages_ = 0;
 };
 
 }  // namespace warploom::detail

@@ -110,6 +110,17 @@ WARPLOOM_FN u32 warp_or(u32 value) {
 
 WARPLOOM_FN bool any_lane(bool vote) { return ballot(vote) != 0; }
 
+WARPLOOM_FN u32 warp_max(u32 value) { return ~warp_min(~value); }
+
+/// The sum over this lane and those below it.
+WARPLOOM_FN u32 running_sum(u32 value) {
+  for (u32 delta = 1; delta < warp_size; delta *= 2) {
+    const u32 below = shuffle(value, lane_index() - delta);
+    if (lane_index() >= delta) value += below;
+  }
+  return value;
+}
+
 /// How many lanes of `mask` come before this one.
 WARPLOOM_FN u32 rank_in(u32 mask) { return count_bits(mask & (bit(lane_index()) - 1)); }
 
@@ -132,18 +143,35 @@ WARPLOOM_FN auto on_first_lane(Scalar scalar) {
   }
 }
 
+/// An object as integers of `Step` bytes, or of four if `Step` is more. Going through bytes instead would make the
+/// compiler take every register apart and put it together again.
+template <class T, std::size_t Step>
+struct alignas(Step) as_words {
+  using word = std::conditional_t<Step == 1, u8, std::conditional_t<Step == 2, u16, u32>>;
+  word words[align_up(sizeof(T), Step) / sizeof(word)];
+
+  WARPLOOM_FN T object() const {
+    union storage {  // T need not be default-constructible
+      T value;
+      WARPLOOM_FN storage() {}
+    } result;
+    std::memcpy(static_cast<void*>(&result.value), words, sizeof(T));
+    return result.value;
+  }
+};
+
 /// Reads an object that was published in global memory. The loads are ordinary ones, which an acquire fence makes
 /// fresh. They are spelled out because an inlined task with `__restrict__` pointers can turn plain loads into
 /// `ld.global.nc`. `from` is aligned to `Alignment`, and the object padded to it.
 template <class T, std::size_t Alignment = alignof(T)>
 WARPLOOM_FN T fetch(const void* from) {
   constexpr std::size_t step = smaller<std::size_t>(Alignment, 16);
-  alignas(16) std::byte bytes[align_up(sizeof(T), step)];
+  as_words<T, step> copy;
 #ifdef __CUDA_ARCH__
 #pragma unroll
   for (std::size_t at = 0; at < sizeof(T); at += step) {
     const std::byte* address = static_cast<const std::byte*>(from) + at;
-    u32 w[4];
+    auto* w = copy.words + at / sizeof copy.words[0];
     if constexpr (step == 16) {
       asm volatile("ld.global.v4.u32 {%0, %1, %2, %3}, [%4];"
                    : "=r"(w[0]), "=r"(w[1]), "=r"(w[2]), "=r"(w[3])
@@ -154,33 +182,29 @@ WARPLOOM_FN T fetch(const void* from) {
     } else if constexpr (step == 4) {
       asm volatile("ld.global.u32 %0, [%1];" : "=r"(w[0]) : "l"(address) : "memory");
     } else if constexpr (step == 2) {
-      asm volatile("ld.global.u16 %0, [%1];" : "=r"(w[0]) : "l"(address) : "memory");
+      asm volatile("ld.global.u16 %0, [%1];" : "=h"(w[0]) : "l"(address) : "memory");
     } else {
-      asm volatile("ld.global.u8 %0, [%1];" : "=r"(w[0]) : "l"(address) : "memory");
+      u16 wide;
+      asm volatile("ld.global.u8 %0, [%1];" : "=h"(wide) : "l"(address) : "memory");
+      w[0] = static_cast<u8>(wide);
     }
-    std::memcpy(bytes + at, w, step);
   }
 #else
-  std::memcpy(bytes, from, sizeof(T));
+  std::memcpy(copy.words, from, sizeof(T));
 #endif
-  // T need not be default-constructible.
-  union storage {
-    std::byte none;
-    T object;
-    WARPLOOM_FN storage() : none{} {}
-  } result;
-  std::memcpy(static_cast<void*>(&result.object), bytes, sizeof(T));
-  return result.object;
+  return copy.object();
 }
 
 /// Writes an object to memory that is aligned to `Alignment` and padded to it.
 template <std::size_t Alignment, class T>
 WARPLOOM_FN void put(void* to, const T& object) {
-  struct alignas(Alignment) padded {
-    std::byte bytes[align_up(sizeof(T), Alignment)];
-  } copy{};
-  std::memcpy(copy.bytes, &object, sizeof(T));
-  *static_cast<padded*>(to) = copy;
+#ifdef __CUDA_ARCH__
+  as_words<T, Alignment> copy{};
+  std::memcpy(copy.words, &object, sizeof(T));
+  *static_cast<as_words<T, Alignment>*>(to) = copy;
+#else
+  std::memcpy(to, &object, sizeof(T));
+#endif
 }
 
 /// Starts to bring an address into the SM's cache.

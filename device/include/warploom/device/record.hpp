@@ -1,7 +1,7 @@
 // How a batch is described: its record in the ring, and the layouts of its units.
 #pragma once
 
-#include <warploom/device/sizing.hpp>
+#include <warploom/device/bins.hpp>
 #include <warploom/device/word.hpp>
 
 namespace warploom::detail {
@@ -28,7 +28,7 @@ WARPLOOM_FN constexpr std::size_t entry_bytes(std::size_t unit_bytes) {
 /// Where a queue ends among its batch's entries. It starts where the one before it ends.
 struct alignas(8) queue_bounds {
   u32 end;
-  shape most;
+  queue_traits traits;
 };
 
 inline constexpr std::size_t queue_table_bytes = queue_count * sizeof(queue_bounds);
@@ -49,7 +49,9 @@ struct batch_flag {
   enum : u8 {
     ordered = 1,  ///< starts after all earlier batches
     urgent = 2,   ///< high priority
-    sorted = 4,   ///< runs from sorted queues
+    sorted = 4,   ///< the device is to sort its units
+    widths_differ = 8,
+    self_contained = 16,  ///< its task does not spawn
   };
 };
 
@@ -80,9 +82,15 @@ static_assert(sizeof(record) == 512 && offsetof(record, payload) == 64);
 /// Device memory for a batch that is binned there.
 struct binning_scratch {
   struct histogram {
-    device_word<u32> counts[sort_keys];  ///< units with each key; after the count stage, where each key starts
-    device_word<u32> occupied;           ///< a bit for each queue that has units
+    /// Far apart, so that their atomics go to different slices of L2.
+    struct alignas(128) row {
+      device_word<u32>
+          counts[cost_levels];  ///< units with each key; after the count stage, where it starts in its queue
+      std::byte gap[4096];
+    } rows[queue_count];
     alignas(128) queue_bounds table[queue_count];  ///< kept from the count stage for the run stage
+
+    WARPLOOM_FN device_word<u32>& count_of(u32 key) { return rows[key / cost_levels].counts[key % cost_levels]; }
   };
   struct alignas(8) placing {
     u32 key;

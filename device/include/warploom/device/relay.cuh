@@ -44,10 +44,12 @@ class relay {
 
   /// Returns whether the grid should stop.
   WARPLOOM_FN bool turn(u64 now) {
-    // A trip to the host takes a microsecond. While there is work on this side, make one only now and then.
-    const bool occupied = behind() || any_lane(block().waiting[lane_index()].load() != 0);
+    // A trip to the host takes a microsecond, and holds up any system fence on this SM. While the next batch could not
+    // start anyway, make one only now and then.
+    const bool running = state_.retired != state_.next && state_.in_order;
+    const bool occupied = running || behind() || any_lane(block().waiting[lane_index()].load() != 0);
     const bool polls = !occupied || static_cast<u32>(now) - state_.polled_at > g_.slice_ns;
-    if (polls) poll(now);
+    if (polls && poll(now)) return false;
 
     bool changed = state_.retired != state_.next && retire(g_, state_);
     if (behind() && take_records(g_, state_) != 0) changed = true;
@@ -63,14 +65,18 @@ class relay {
     return !behind() && ready_to_park(now, polls);
   }
 
-  WARPLOOM_FN void poll(u64 now) {
+  /// Returns whether it started a batch.
+  WARPLOOM_FN bool poll(u64 now) {
     state_.polled_at = static_cast<u32>(now);
     const u64 bell = g_.host.bell->words[lane_index()].load();
     const u32 published = shuffle(static_cast<u32>(bell), doorbell::published);
     if (g_.solo == 0 && published != state_.published) {
       acquire_fence<scope::system>();
       state_.published = published;
-      if (take_express(g_, state_, bell)) start_express(express_header(bell), now);
+      if (take_express(g_, state_, bell)) {
+        start_express(express_header(bell), now);
+        return true;
+      }
     }
     state_.dismissed = !precedes(shuffle(static_cast<u32>(bell), doorbell::dismissed), g_.launch);
     const u32 epoch = shuffle(static_cast<u32>(bell), doorbell::cancel_epoch);
@@ -81,14 +87,15 @@ class relay {
       const bool posted = block().posted[lane_index()] != 0;
       state_.cancelling = ballot(posted && g_.slot(posted_sequence(state_)).cancelled.load() != 0);
     }
+    return false;
   }
 
-  /// The host has seen all earlier batches end, so there is nothing to wait for.
+  /// All earlier batches have ended, so there is nothing to wait for.
   WARPLOOM_FN void start_express(const batch_header& header, u64 now) {
-    unpost(g_, state_, block().posted[lane_index()] != 0);
-    state_.retired = state_.next++;
+    ++state_.next;
     state_.busy_at = now;
-    start_batches(g_, bit(0), state_.retired, header);
+    state_.in_order = (header.flags & batch_flag::ordered) != 0;
+    start_batches(g_, bit(0), 0, state_.retired, header);
   }
 
   /// A bit for the next group of 32 slots that holds batches which need not wait their turn, or zero.

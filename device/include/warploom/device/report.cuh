@@ -66,27 +66,26 @@ WARPLOOM_FN void settle(const grid& g, seat& self) {
 
   const tally total = self.job.alone ? tally{} : count_off(g.slot(self.job.sequence), owed, finished);
   if (!total.ended()) return;
-  if (self.job.kind == work_kind::count || self.job.kind == work_kind::scatter) {
+  if (self.job.binning()) {
     self.ended = {self.job.source};
   } else {
     end_batch(g, self.job.sequence, total);
   }
 }
 
-/// Notes that the first `count` units in hand have run.
-WARPLOOM_FN void advance(seat& self, u32 count) {
-  self.begin += count;
+/// Notes that `count` units have run, and what is left in hand.
+WARPLOOM_FN void advance(seat& self, u32 count, range rest) {
+  self.hand = rest;
   self.owed += static_cast<i32>(count);
-  if (self.job.kind <= work_kind::indices) self.finished += count;
-  self.has_run = true;
-  self.fresh = false;
+  self.finished += self.job.kind <= work_kind::indices ? count : 0;
+  self.has_run = self.has_run || count != 0;
 }
 
 WARPLOOM_FN void drop_range(const grid& g, seat& self) {
   mark_dropped(g.slot(self.job.sequence));
   self.job.alone = false;
-  self.owed += static_cast<i32>(self.end - self.begin);
-  self.begin = self.end;
+  self.owed += static_cast<i32>(self.hand.end - self.hand.begin);
+  self.hand.begin = self.hand.end;
 }
 
 /// Any thread of a unit may call this. The first code wins.
@@ -119,7 +118,7 @@ WARPLOOM_FN void trace_unit(const grid& g, const seat& self) {
                             static_cast<u16>(own.memory.first_page()),
                             static_cast<u16>(own.memory.pages()),
                             static_cast<u16>(block_index()),
-                            self.job.type,
+                            static_cast<u8>(self.job.type),
                             static_cast<u8>(warp_index()),
                             static_cast<u8>(self.unit.warps()),
                             g.solo == 0};

@@ -9,7 +9,8 @@ namespace warploom::detail {
 
 /// Scalar.
 WARPLOOM_FN bool try_to_scout() {
-  if (block().scout.load() != 0 || block().scout.compare_exchange(0, warp_index() + 1) != 0) return false;
+  if (block().scout.compare_exchange(scout_post::vacant, scout_post::alert) != scout_post::vacant) return false;
+  block().scout_warp.store(warp_index());
   acquire_fence<scope::block>();
   return true;
 }
@@ -21,24 +22,10 @@ WARPLOOM_FN stage_tag choose_batch(stage_tag posted) {
   const bool open = posted.bits != spent;
   const u32 candidates = ballot(open);
   if (candidates == 0) return {};
+  if (count_bits(candidates) == 1) return shuffle(posted, lowest_bit(candidates));
   const u32 age = (posted.batch() - shuffle(posted, lowest_bit(candidates)).batch() + most_ring_slots) & 0xffff;
   const u32 best = warp_min(open ? ((posted.urgent() ? 0 : 1U << 16) | age) * warp_size + lane_index() : ~0U);
   return shuffle(posted, best % warp_size);
-}
-
-/// The order in which to serve the queues. Wide and large units come first, since small ones can fill in around them.
-/// But costly tiers go before all others if they are few enough to start at once. Collective.
-WARPLOOM_FN u32 rank_queue(const sizing& sizes, u32 end) {
-  const u32 lane = lane_index();
-  const u32 previous_end = shuffle(end, lane - 1);
-  const u32 units = end - (lane == 0 ? 0 : previous_end);
-  const u32 tier = lane % cost_tiers;
-  u32 rank = queue_count + lane;
-  for (u32 early = 0; early + 1 < cost_tiers; ++early) {
-    const bool few = warp_sum(tier <= early ? units : 0) <= sizes.resident_warps() / 2;
-    if (few && tier == early) rank = tier * (queue_count / cost_tiers) + lane / cost_tiers;
-  }
-  return rank;
 }
 
 class scout {
@@ -61,7 +48,8 @@ class scout {
     found.available = static_cast<u32>(larger(available, 0));
     // A full-width unit would take the relay's warp. Leave those to other blocks, if there are any.
     const bool others = shuffle(signal, grid_control::arrivals) > 1;
-    if (others && found.most.warps() == g.sizes.block_warps && block().relay_warp.load() != 0) found.left = 0;
+    if (others && found.most().warps() == g.sizes.block_warps && block().relay_warp.load() != 0) found.left = 0;
+    found.untouched = found.untouched && found.left != 0;
 
     const bool news = notice(found);
     if (news) {
@@ -83,10 +71,12 @@ class scout {
     if (tag.bits == 0) return {};
     const queue_state& queue = g.slot(tag.batch()).queues[lane_index()];
     counter_ = {queue.counter.load()};
-    // Should these belong to a later stage, every claim's tag will say so.
-    const u32 end = queue.end.load();
-    const shape most{queue.most.load()};
-    return {tag, 0, counter_.tag().bits == tag.bits ? counter_.left() : 0, end, most};
+    // Should these belong to a later stage, every claim's tag will say so. An empty queue has no cost.
+    const auto bounds = same_bits<queue_bounds>(queue.bounds.load());
+    const bool open = counter_.tag().bits == tag.bits && bounds.traits.mean_cost() != 0;
+    const u32 start = shuffle(bounds.end, lane_index() - 1);
+    units_ = bounds.end - (lane_index() == 0 ? 0 : start);
+    return {tag, 0, open ? counter_.left() : 0, bounds, open && counter_.left() == units_ && units_ != 0};
   }
 
   /// Turns the block's view to the best batch on the board, at the stage that it has reached.
@@ -94,26 +84,20 @@ class scout {
     const stage_tag best = choose_batch(posted);
     stage_tag view = best;
     if (best.bits != 0 && best.bits == block().view_posted.bits) {
-      const stage_tag reached = shuffle(counter_.tag(), 0);
-      view = reached.batch() == found.tag.batch() && reached.step() > found.tag.step() ? reached : found.tag;
+      view = {larger(found.tag.bits, warp_max(counter_.tag().batch() == found.tag.batch() ? counter_.tag().bits : 0))};
     }
     if (view.bits != found.tag.bits) {
       // Pairs with the release in open_stage, and covers every unit that this block runs from the stage.
       if (view.bits != 0) acquire_fence<scope::device>();
       found = read_queues(g, view);
-      if (view.bits != 0) {
-        const batch_slot& slot = g.slot(view.batch());
-        if (lane_index() < 4) prefetch(reinterpret_cast<const std::byte*>(&slot.batch) + lane_index() * 32);
-        if (lane_index() == 4) prefetch(&slot.sequence);
-        block().ranks[lane_index()] = static_cast<u8>(rank_queue(g.sizes, found.end));
-      }
+      if (view.bits != 0 && lane_index() == 0) prefetch_record(g.slot(view.batch()));
       on_first_lane([&] {
         block().view_posted = best;
         block().view = view;
       });
     }
     if (view.bits == 0 || view.step() != stage::run) return;
-    const bool exhausted = !any_lane(counter_.tag().bits != view.bits || found.left != 0);
+    const bool exhausted = !any_lane(units_ != 0 && (counter_.tag().bits != view.bits || found.left != 0));
     if (exhausted && posted.bits == best.bits) block().spent[lane_index()] = posted.bits;
   }
 
@@ -122,14 +106,12 @@ class scout {
     const grant& other = block().grants[lane_index()];
     const u32 team = other.team.load();
     const u32 request = block().requests[lane_index()].load();
-    const u32 queue = (found.left != 0 ? found.most.bits : 0) << 1 | u32{found.available != 0};
-    const u32 refits = block().refits.load();
-    const bool changed = any_lane(team != team_ || request != request_ || queue != queue_ || refits != refits_ ||
-                                  found.tag.bits != tag_);
+    const u32 queue =
+        u32{found.left != 0} | u32{found.untouched} << 1 | u32{found.available != 0} << 2 | block().handed.load() << 3;
+    const bool changed = any_lane(team != team_ || request != request_ || queue != queue_ || found.tag.bits != tag_);
     team_ = team;
     request_ = request;
     queue_ = queue;
-    refits_ = refits;
     tag_ = found.tag.bits;
     return changed || again_;
   }
@@ -143,7 +125,7 @@ class scout {
   WARPLOOM_FN static void leave(const grid& g) {
     on_first_lane([&] {
       set_hungry(g, false);
-      block().stopping.store(1);
+      block().scout.store(scout_post::stopping);
       grid_control& control = *g.control;
       if (control.departures.add(1) + 1 != g.sizes.blocks) return;
       control.departures.store(0);
@@ -152,28 +134,35 @@ class scout {
     });
   }
 
+  // Of this lane's queue.
   ticket counter_{};
+  u32 units_ = 0;
+
   bool again_ = true;
 
   // What this lane saw at the last look.
   u32 team_ = 0;
   u32 request_ = 0;
   u32 queue_ = 0;
-  u32 refits_ = 0;
   u32 tag_ = 0;
 };
 
 /// Scouts until this warp has mail, or for one look only. The caller holds the role, and this gives it up. Collective.
 template <bool Spawns>
 WARPLOOM_FN void serve_as_scout(const grid& g, bool once) {
+  constexpr u32 relaxed_scout_ns = 500;
   for (scout watch;;) {
     const bool news = watch.look<Spawns>(g);
     const bool done = on_first_lane([&] {
       block().looked_at.store(static_cast<u32>(nanoseconds()));
-      if (block().stopping.load() != 0) return true;  // and keep the role, so that the block leaves only once
-      if (!once && block().mailboxes[warp_index()].load() == 0) return false;
+      const u32 post = block().scout.load();
+      if (post == scout_post::stopping) return true;
+      if (!once && block().mailboxes[warp_index()].load() == 0) {
+        if (!news && post == scout_post::relaxed) nap(relaxed_scout_ns);
+        return false;
+      }
       release_fence<scope::block>();
-      block().scout.store(0);
+      block().scout.store(scout_post::vacant);
       return true;
     });
     if (done) return;

@@ -1,8 +1,5 @@
-// The binning policy: from a demand to a width, a slab size and a place in the queues. Host and device both bin with
-// it.
+// From a demand to a width and a slab size.
 #pragma once
-
-#include <cstring>
 
 #include <warploom/device/demand.hpp>
 
@@ -46,11 +43,8 @@ WARPLOOM_FN u32 automatic_width(const sizing& sizes, u32 bytes, u32 count) {
   return bit(highest_bit(smaller(larger(larger(share + share / 2, spare), 1U), sizes.max_warps)));
 }
 
-WARPLOOM_FN u16 cost_code(float cost) {
-  u32 bits = 0;
-  std::memcpy(&bits, &cost, sizeof bits);
-  return cost > 0 ? static_cast<u16>(bits >> 16) : u16{0};
-}
+WARPLOOM_FN u16 cost_code(float cost) { return static_cast<u16>(larger(same_bits<i32>(cost), 0) >> 16); }
+WARPLOOM_FN float cost_of(u32 code) { return same_bits<float>(code << 16); }
 
 WARPLOOM_FN need resolve(const sizing& sizes, const demand& asked, u32 count) {
   const auto bytes = static_cast<u32>(smaller<std::size_t>(asked.shared_bytes, impossible_bytes));
@@ -61,46 +55,16 @@ WARPLOOM_FN need resolve(const sizing& sizes, const demand& asked, u32 count) {
   return {bytes, cost_code(asked.cost), static_cast<u16>(warps)};
 }
 
-// Page counts fall into 128 size classes, like a float with four bits of mantissa: exact up to 32, then 3% to 6% apart.
-inline constexpr u32 size_classes = 128;
-inline constexpr u32 most_arena_pages = 31 << 6;
-
-WARPLOOM_FN u32 size_class(u32 pages) {
-  const u32 shift = highest_bit(pages | 16) - 4;
-  return shift * 16 + ((pages + bit(shift) - 1) >> shift);
-}
-
-WARPLOOM_FN u32 class_pages(const sizing& sizes, u32 size) {
-  return smaller(size < 32 ? size : (size % 16 + 16) << (size / 16 - 1), sizes.arena_pages);
-}
+inline constexpr u32 most_arena_pages = 2047;
 
 /// A unit that spills counts as a whole arena. That starts it early, and bounds how many hold the spill pool at once.
-WARPLOOM_FN u32 class_of(const sizing& sizes, u32 bytes) {
-  return size_class(smaller(divide_up(bytes + 2 * sizes.guard, page_bytes), sizes.arena_pages));
+WARPLOOM_FN u32 slab_pages(const sizing& sizes, u32 bytes) {
+  return smaller(divide_up(bytes + 2 * sizes.guard, page_bytes), sizes.arena_pages);
 }
 
-WARPLOOM_FN u32 slab_pages(const sizing& sizes, u32 bytes) { return class_pages(sizes, class_of(sizes, bytes)); }
-
-// A batch has one queue for each form of unit and tier of cost. Each is sorted by falling size class, so the next claim
-// always fits the slab that a warp already holds. Forms 0 to 4 are units of up to 32, 16, 8, 4 and 2 warps. Forms 5 to
-// 7 are large, medium and small units of one warp. Tier 0 is within half of the top cost, tier 1 within a quarter...
-inline constexpr u32 cost_tiers = 4;
-inline constexpr u32 queue_count = 8 * cost_tiers;
-inline constexpr u32 first_small_queue = 7 * cost_tiers;
-inline constexpr u32 sort_keys = queue_count * size_classes;
-static_assert(queue_count == warp_size, "one lane stands for each queue");
-
-WARPLOOM_FN u32 sort_key(const sizing& sizes, need unit, u16 top_cost) {
-  const u32 size = class_of(sizes, unit.bytes);
-  const u32 pages = class_pages(sizes, size);
-  const u32 one_warp_form = 5U + (pages * 11 <= sizes.arena_pages) + (pages * 54 <= sizes.arena_pages);
-  const u32 form = unit.warps == 1 ? one_warp_form : 4 - highest_bit(unit.warps - 1U);
-  const u32 tier = smaller<u32>((top_cost - smaller(unit.cost, top_cost)) >> 7, cost_tiers - 1);
-  return (form * cost_tiers + tier) * size_classes + (size_classes - 1 - size);
-}
-
-/// Pages and warps, packed so that among equal widths the smaller slab is the smaller number.
+/// The pages and warps of a grant.
 struct shape {
+  static constexpr u32 width = 17;
   u32 bits;
 
   WARPLOOM_FN static shape of(u32 pages, u32 warps) { return {pages << 6 | warps}; }
@@ -108,16 +72,9 @@ struct shape {
   WARPLOOM_FN u32 warps() const { return bits & 63; }
 };
 
-/// What every unit of a queue fits in, given the queue's first key and the widest unit of the batch.
-WARPLOOM_FN shape queue_shape(const sizing& sizes, u32 first_key, u32 widest) {
-  const u32 form = first_key / size_classes / cost_tiers;
-  return shape::of(class_pages(sizes, size_classes - 1 - first_key % size_classes),
-                   form < 5 ? smaller(most_warps >> form, larger(widest, (most_warps >> form) / 2 + 1)) : 1);
-}
-
-/// Whether a full block of a batch's largest unit fits, so that its order in memory does not matter.
+/// Whether the block's warps run out before its memory does, even with the largest unit in every slab.
 WARPLOOM_FN bool always_fits(const sizing& sizes, need most) {
-  return most.warps == 1 && slab_pages(sizes, most.bytes) * sizes.block_warps <= sizes.arena_pages;
+  return slab_pages(sizes, most.bytes) * sizes.block_warps <= sizes.arena_pages * most.warps;
 }
 
 }  // namespace warploom::detail

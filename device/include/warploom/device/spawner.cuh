@@ -20,10 +20,10 @@ WARPLOOM_FN u32 begin_spawn(const grid& g, seat& self) {
   const u32 index = self.stack_size + 3U > stack_depth ? node::none : allocate_node(g, self);
   if (index == node::none) {
     flag_failure(self, spawn_capacity_code);
-  } else if (self.begin + 1 != self.end) {
+  } else if (self.hand.begin + 1 != self.hand.end) {
     // Children go before their parent's siblings.
-    push_item(g, self, item_in_hand(self, self.begin + 1, self.end));
-    self.end = self.begin + 1;
+    push_item(g, self, item_in_hand(self, self.hand.begin + 1, self.hand.end));
+    self.hand.end = self.hand.begin + 1;
   }
   return index;
 }

@@ -5,7 +5,6 @@
 #pragma once
 
 #include <warploom/device/report.cuh>
-#include <warploom/device/warp.cuh>
 
 namespace warploom::detail {
 
@@ -13,20 +12,22 @@ namespace warploom::detail {
 WARPLOOM_FN void open_stage(batch_slot& slot, stage_tag tag, queue_bounds bounds) {
   queue_state& queue = slot.queues[lane_index()];
   const u32 start = shuffle(bounds.end, lane_index() - 1);
-  queue.end.store(bounds.end);
-  queue.most.store(bounds.most.bits);
+  const u32 units = bounds.end - (lane_index() == 0 ? 0 : start);
+  queue.bounds.store(same_bits<u64>(bounds));
   if (lane_index() == queue_count - 1) slot.count.store(bounds.end);
+  // The stage cannot end before every counter with units is set, but it could before an empty one is. Set those first.
+  if (units == 0) queue.counter.store(ticket::of({}, 0).bits);
   sync_warp();
   release_fence<scope::device>();
-  queue.counter.store(ticket::of(tag, bounds.end - (lane_index() == 0 ? 0 : start)).bits);
+  if (units != 0) queue.counter.store(ticket::of(tag, units).bits);
 }
 
 WARPLOOM_FN queue_bounds one_queue(const sizing& sizes, const batch_header& header) {
-  return {header.count, shape::of(slab_pages(sizes, header.most.bytes), header.most.warps)};
+  return {header.count, queue_traits::of(shape::of(slab_pages(sizes, header.most.bytes), header.most.warps), 1)};
 }
 
 WARPLOOM_FN queue_bounds chunks_of(const batch_header& header) {
-  return {divide_up(header.count, warp_size), shape::of(0, 1)};
+  return {divide_up(header.count, warp_size), queue_traits::of(shape::of(0, 1), 1)};
 }
 
 /// Opens a batch's first stage, and returns its tag. Collective.
@@ -42,8 +43,7 @@ WARPLOOM_FN stage_tag open_batch(const grid& g, u32 sequence) {
     };
     binning_scratch::histogram& keys = binning_scratch{header.scratch}.keys();
     WARPLOOM_KEEP_ROLLED
-    for (u32 key = lane_index() * 4; key < sort_keys; key += warp_size * 4) put<16>(keys.counts + key, four{});
-    keys.occupied.store(0);
+    for (u32 key = lane_index() * 4; key < sort_keys; key += warp_size * 4) put<16>(&keys.count_of(key), four{});
   }
   open_stage(slot, tag,
              unbinned ? chunks_of(header)
@@ -53,34 +53,27 @@ WARPLOOM_FN stage_tag open_batch(const grid& g, u32 sequence) {
   return tag;
 }
 
+WARPLOOM_FN bins bins_of(const grid& g, const batch_header& header) {
+  return {g.sizes, header.most, (header.flags & batch_flag::widths_differ) != 0};
+}
+
 /// Turns the count of each key into where it starts, and returns the bounds of this lane's queue. Collective.
-WARPLOOM_FN queue_bounds lay_out_queues(const sizing& sizes, binning_scratch::histogram& keys, u32 widest) {
-  struct alignas(16) quarter {
-    u32 counts[size_classes / warp_size];
+WARPLOOM_FN queue_bounds lay_out_queues(const bins& scheme, binning_scratch::histogram& keys) {
+  struct levels {
+    u32 counts[cost_levels];
   };
-  queue_bounds own{};
-  u32 total = 0;
-  for (u32 occupied = shuffle(keys.occupied.load(), 0); occupied != 0; occupied &= occupied - 1) {
-    const u32 queue = lowest_bit(occupied);
-    const u32 first_key = queue * size_classes + lane_index() * (size_classes / warp_size);
-    auto mine = fetch<quarter>(keys.counts + first_key);
-    u32 sum = 0;
-    u32 largest = ~0U;
-    for (u32 at = 0; at < size_classes / warp_size; ++at) {
-      const u32 count = mine.counts[at];
-      if (count != 0 && sum == 0) largest = first_key + at;
-      mine.counts[at] = sum;
-      sum += count;
-    }
-    const u32 start = total + warp{}.exclusive_scan(sum, cuda::std::plus<>{});
-    for (u32& count : mine.counts) count += start;
-    put<16>(keys.counts + first_key, mine);
-    total += warp_sum(sum);
-    largest = warp_min(largest);
-    if (lane_index() == queue) own.most = queue_shape(sizes, largest, widest);
-    if (lane_index() >= queue) own.end = total;
+  auto own = fetch<levels, 16>(keys.rows[lane_index()].counts);
+  u32 units = 0;
+  float cost = 0;
+  for (u32 level = 0; level < cost_levels; ++level) {
+    const u32 count = own.counts[level];
+    own.counts[level] = units;
+    units += count;
+    cost += static_cast<float>(count) * scheme.cost_at(level);
   }
-  return own;
+  put<16>(keys.rows[lane_index()].counts, own);
+  return {running_sum(units),
+          queue_traits::of(scheme.bound(lane_index()), cost / static_cast<float>(larger(units, 1U)))};
 }
 
 /// Opens what follows the binning stage that this warp has ended. Collective.
@@ -91,7 +84,7 @@ WARPLOOM_FN void open_next_stage(const grid& g) {
   binning_scratch::histogram& keys = binning_scratch{header.scratch}.keys();
   const bool sorted = (header.flags & batch_flag::sorted) != 0;
   const bool scatter = sorted && ended.step() == stage::count;
-  if (scatter) put<8>(keys.table + lane_index(), lay_out_queues(g.sizes, keys, header.most.warps));
+  if (scatter) put<8>(keys.table + lane_index(), lay_out_queues(bins_of(g, header), keys));
   open_stage(slot, ended.at(scatter ? stage::scatter : stage::run),
              scatter  ? chunks_of(header)
              : sorted ? fetch<queue_bounds>(keys.table + lane_index())
@@ -102,7 +95,7 @@ WARPLOOM_FN void open_next_stage(const grid& g) {
 template <class Unit>
 struct alignas(8) entry {
   entry_header header;
-  std::byte unit[align_up(sizeof(Unit), 8)];
+  as_words<Unit, 8> unit;
 };
 
 /// The count stage: makes an entry of each unit in a chunk, and ranks it among those with the same key. Collective.
@@ -115,9 +108,9 @@ WARPLOOM_FN void count_chunk(const grid& g, const batch_header& header, const bi
   if (valid) {
     const auto make_entry = [&](const unit& each, need needed) {
       entry<unit> made{entry_header::of(index, needed), {}};
-      std::memcpy(made.unit, &each, sizeof(unit));
+      std::memcpy(made.unit.words, &each, sizeof(unit));
       put<8>((sorted ? scratch.unsorted() : scratch.entries()) + index * scratch.stride, made);
-      key = sort_key(g.sizes, needed, header.most.cost);
+      key = bins_of(g, header).key(needed);
     };
     const std::size_t offset = std::size_t{index} * sizeof(unit);
     if (header.form == unit_form::staged) {
@@ -132,11 +125,9 @@ WARPLOOM_FN void count_chunk(const grid& g, const batch_header& header, const bi
   }
   if (!sorted) return;
   const u32 peers = lanes_matching(key);
-  const u32 first = valid && rank_in(peers) == 0 ? scratch.keys().counts[key].add(count_bits(peers)) : 0;
+  const u32 first = valid && rank_in(peers) == 0 ? scratch.keys().count_of(key).add(count_bits(peers)) : 0;
   const u32 rank = shuffle(first, lowest_bit(peers)) + rank_in(peers);
   if (valid) put<8>(scratch.placings() + index, binning_scratch::placing{key, rank});
-  const u32 queues = warp_or(valid ? bit(key / size_classes) : 0);
-  if (lane_index() == 0) scratch.keys().occupied.set_bits(queues);
 }
 
 /// The scatter stage: moves an entry to its place.
@@ -144,7 +135,10 @@ template <class Unit>
 WARPLOOM_FN void scatter_entry(const binning_scratch& scratch, u32 index) {
   const auto placing = fetch<binning_scratch::placing>(scratch.placings() + index);
   const auto moved = fetch<entry<Unit>>(scratch.unsorted() + index * scratch.stride);
-  put<8>(scratch.entries() + (fetch<u32>(scratch.keys().counts + placing.key) + placing.rank) * scratch.stride, moved);
+  const u32 queue = placing.key / cost_levels;
+  const u32 queue_start = queue == 0 ? 0 : fetch<u32>(&scratch.keys().table[queue - 1].end);
+  const u32 place = queue_start + fetch<u32>(&scratch.keys().count_of(placing.key)) + placing.rank;
+  put<8>(scratch.entries() + place * scratch.stride, moved);
 }
 
 /// Does the chunks in hand. Collective.
@@ -154,7 +148,7 @@ WARPLOOM_FN void bin_chunks(const grid& g) {
   const auto header = fetch<batch_header, 16>(&g.slot(self.job.sequence).batch.header);
   const binning_scratch scratch{header.scratch, header.count, sizeof(entry<typename Task::unit>)};
   WARPLOOM_KEEP_ROLLED
-  for (u32 chunk = self.begin; chunk != self.end; ++chunk) {
+  for (u32 chunk = self.hand.begin; chunk != self.hand.end; ++chunk) {
     const u32 index = chunk * warp_size + lane_index();
     if (self.job.kind == work_kind::count) {
       count_chunk<Task>(g, header, scratch, index);
@@ -162,7 +156,7 @@ WARPLOOM_FN void bin_chunks(const grid& g) {
       scatter_entry<typename Task::unit>(scratch, index);
     }
   }
-  on_first_lane([&] { advance(self, self.end - self.begin); });
+  on_first_lane([&] { advance(self, self.hand.end - self.hand.begin, {}); });
 }
 
 }  // namespace warploom::detail

@@ -13,7 +13,6 @@ enum class step : u8 {
   scout,       ///< until there is mail
   look,        ///< scout once
   relay,       ///< until there is mail
-  refit,       ///< shrink or move the slab
   share,       ///< give spawned work to hungry blocks
   next_stage,  ///< open what follows the binning stage that this warp ended
   stop,
@@ -25,12 +24,11 @@ struct alignas(4) order {
   u8 rank;
 };
 
-/// A leader reports its progress at least this many slices apart.
-inline constexpr u32 slices_a_report = 32;
-
 /// Waits until there is mail or a role to take. Returns an order, or `step::undecided` and mail that brings a grant.
 WARPLOOM_FN order wait_idle(seat& self, mail& message) {
-  constexpr u32 nap_ns = 100;
+  constexpr u32 short_nap_ns = 100;
+  constexpr u32 long_nap_ns = 3000;
+  constexpr u32 short_naps = 16;  // about as long as a leader takes between two units of its team
   block_state& state = block();
   const u32 warp = warp_index();
   if (has_bit(state.relay_warp.load(), warp)) {
@@ -38,10 +36,11 @@ WARPLOOM_FN order wait_idle(seat& self, mail& message) {
     self.has_run = !self.has_run;
     if (self.has_run) return {step::relay};
   }
-  while ((message = {state.mailboxes[warp].load()}).bits == mail::none) {
-    if (state.stopping.load() != 0) return {step::stop};
-    if (try_to_scout()) return {step::scout};
-    nap(nap_ns);
+  for (u32 naps = 0; (message = {state.mailboxes[warp].load()}).bits == mail::none; ++naps) {
+    const u32 post = state.scout.load();
+    if (post == scout_post::stopping) return {step::stop};
+    if (post == scout_post::vacant && try_to_scout()) return {step::scout};
+    nap(post == scout_post::relaxed && naps > short_naps ? long_nap_ns : short_nap_ns);
   }
   state.mailboxes[warp].store(mail::none);
   acquire_fence<scope::block>();
@@ -49,45 +48,38 @@ WARPLOOM_FN order wait_idle(seat& self, mail& message) {
   return {step::assist, static_cast<u8>(message.leader()), static_cast<u8>(message.rank())};
 }
 
-/// Deals with whatever stopped the last range.
-WARPLOOM_FN step resume(const grid& g, seat& self) {
-  const pause reason = self.paused;
-  self.paused = reason == pause::refit ? pause::refitted : pause::none;
-  if (reason == pause::refit) return step::refit;
-  if (reason == pause::refitted) {
-    self.paused = reason;  // for `admit` to see, so that the unit now starts
-    return step::run;
-  }
-  if (reason == pause::misfit)
+/// Deals with a unit that did not fit, or that needs attention now that it has run.
+WARPLOOM_FN void resume(const grid& g, seat& self) {
+  if (self.paused == pause::misfit) {
     request_grant(self, shape::of(slab_pages(g.sizes, self.unit.bytes()), self.unit.warps()));
-  if (reason == pause::refused) {
-    self.started_at = static_cast<u32>(nanoseconds());
-    flag_failure(self, demand_too_large_code);
-    advance(self, 1);
+  } else {
+    if (self.paused == pause::refused) {
+      self.started_at = static_cast<u32>(nanoseconds());
+      flag_failure(self, demand_too_large_code);
+      advance(self, 1, {self.hand.begin + 1, self.hand.end});
+    }
+    attend_to_unit(g, self);
   }
-  if (reason == pause::refused || reason == pause::attend) attend_to_unit(g, self);
-  return step::undecided;
+  self.paused = pause::none;
 }
 
 /// A warp can stay with spawned work for a long time, so between units it makes way for whoever is waiting.
 WARPLOOM_FN step make_way(const grid& g, seat& self) {
   const u32 moods = self.has_run ? block().moods.load() : 0;
-  const bool put_aside = (moods & mood::urgent) != 0 &&
+  const bool put_aside = (moods & mood::urgent) != 0 && self.job.spawned() &&
                          (fetch<u8>(&g.slot(self.job.sequence).batch.header.flags) & batch_flag::urgent) == 0;
-  if (put_aside && shared_queue_has_room(g)) {
+  const bool spare = self.stack_size != 0 || self.hand.end - self.hand.begin > 1;
+  const bool share = spare && block().sharing.load() != 0 && block().sharing.exchange(0) != 0;
+  if ((put_aside || share) && shared_queue_has_room(g)) {
     settle<true>(g, self);
-    push_item(g, self, item_in_hand(self, self.begin, self.end));
-    self.begin = self.end;
-    self.job.kind = work_kind::entries;  // its node, if any, goes with the item
-    const u32 first = reserve_shared(g, self.stack_size);
-    for (u32 at = first; self.stack_size != 0; ++at) write_shared(g, at, pop_item(g, self));
+    if (!put_aside) return step::share;
+    push_item(g, self, item_in_hand(self, self.hand.begin, self.hand.end));
+    self.hand = {};
+    self.job.kind = work_kind::children;  // a last unit's node goes with the item, and is not this warp's to free
+    for (u32 at = reserve_shared(g, self.stack_size); self.stack_size != 0; ++at)
+      write_shared(g, at, pop_item(g, self));
     release_grant(self);
     return step::undecided;
-  }
-  const bool spare = self.stack_size != 0 || self.end - self.begin > 1;
-  if (spare && block().sharing.load() != 0 && block().sharing.exchange(0) != 0 && shared_queue_has_room(g)) {
-    settle<true>(g, self);
-    return step::share;
   }
   if ((moods & mood::reserved) == 0) return step::run;
   request_grant(self, shape::of(own_grant().memory.pages(), self.team_size));
@@ -97,8 +89,8 @@ WARPLOOM_FN step make_way(const grid& g, seat& self) {
 /// Decides about the range in hand.
 template <bool Spawns>
 WARPLOOM_FN step before_running(const grid& g, seat& self) {
-  if (self.job.kind == work_kind::count || self.job.kind == work_kind::scatter) return step::run;
-  if (!self.fresh && g.slot(self.job.sequence).cancelled.load() != 0) {
+  if (self.job.binning()) return step::run;
+  if (g.slot(self.job.sequence).cancelled.load() != 0) {
     drop_range(g, self);
     return step::undecided;
   }
@@ -106,9 +98,11 @@ WARPLOOM_FN step before_running(const grid& g, seat& self) {
   return step::run;
 }
 
-/// With nothing in hand: finds the next range on the stack or in the queue, or else reports and lets go of the grant.
+enum class find : u8 { nothing, claim, other };
+
+/// With nothing in hand: finds the next item on the stack or in the queue.
 template <bool Spawns>
-WARPLOOM_FN bool find_more(const grid& g, seat& self, u32 now, item& next, bool& claimed) {
+WARPLOOM_FN find find_more(const grid& g, seat& self, item& next) {
   if constexpr (Spawns) {
     if (self.job.kind == work_kind::last) {
       free_node(g, self.job.source);
@@ -116,72 +110,86 @@ WARPLOOM_FN bool find_more(const grid& g, seat& self, u32 now, item& next, bool&
     }
     if (self.job.join != node::none) settle<true>(g, self);
     if (self.stack_size != 0) {
+      // Work on one stack belongs to one batch, but may report to a different join.
       next = pop_item(g, self);
-      return true;
+      const bool same_join =
+          next.kind == item::batch ||
+          (next.kind == item::last && fetch<u32>(&node_at(g, next.source).from.parent) == node::none);
+      if (!same_join) settle<true>(g, self);
+      return find::other;
     }
   }
-  claimed = claim_more(g, self, now, next);
-  if (!claimed) {
-    settle<Spawns>(g, self);
-    release_grant(self);
+  if (self.claims.left != 0 && self.paused == pause::none) {
+    const range won = claim_more(g, self, static_cast<u32>(nanoseconds()));
+    next = as_item(own_grant().tag, won);
+    if (won.begin != won.end) return find::claim;
   }
-  return claimed;
+  if (self.paused != pause::strayed) return find::nothing;
+  settle<Spawns>(g, self);
+  self.paused = pause::none;
+  next = take_stray_claim(g, self);
+  return find::other;
 }
 
+/// With nothing left to find: reports, and then takes the next batch of its chain or lets go. Returns whether it has
+/// a unit to run at once.
 template <bool Spawns>
-WARPLOOM_FN order next_order(const grid& g) {
-  seat& self = own_seat();
-  if (self.paused != pause::none) {
-    if (const step action = resume(g, self); action != step::undecided) return {action};
+WARPLOOM_FN bool conclude(const grid& g, seat& self) {
+  // Start the loads for the next batch first, so that they are under way during the report's fence.
+  const bool chained = self.chain != 0;
+  const stage_tag next = stage_tag::of(self.job.sequence + 1, stage::run, false);
+  const batch_slot& slot = g.slot(next.batch());
+  if (chained) prefetch_record(slot);
+  const u32 cancelled = chained ? slot.cancelled.load() : 0;
+  settle<Spawns>(g, self);
+  if (!chained) {
+    release_grant(self);
+    return false;
   }
+  --self.chain;
+  adopt<false>(g, self, as_item(next, {0, 1}));
+  return cancelled == 0;
+}
+
+/// `exhausted` is a short cut for a leader that is known to have nothing left to find.
+template <bool Spawns>
+WARPLOOM_FN order next_order(const grid& g, bool exhausted) {
+  seat& self = own_seat();
+  if (!exhausted && self.paused != pause::none && self.paused != pause::strayed) resume(g, self);
   for (;;) {
+    if (exhausted && conclude<Spawns>(g, self)) return {step::run};
+    exhausted = false;
     if (self.ended.bits != 0) return {step::next_stage};
     item next{};
-    bool claimed = false;
+    find found = find::nothing;
     if (!self.leading) {
       mail message{};
       if (const order idle = wait_idle(self, message); idle.action != step::undecided) return idle;
-      if (!accept_grant(g, self, message, static_cast<u32>(nanoseconds()), next)) continue;
-      claimed = message.kind() != mail::popped;
+      if (accept_grant(g, self, message, next)) found = message.kind() == mail::popped ? find::other : find::claim;
     } else {
-      const auto now = static_cast<u32>(nanoseconds());
-      if (self.has_run && !self.job.alone) {
-        if (now - block().looked_at.load() > g.slice_ns && try_to_scout()) return {step::look};
-        if (now - self.reported_at > slices_a_report * g.slice_ns) {
-          self.reported_at = now;
+      const bool in_hand = self.hand.begin != self.hand.end;
+      if (self.has_run && (in_hand || self.claims.left != 0 || self.stack_size != 0)) {
+        const auto now = static_cast<u32>(nanoseconds());
+        const overdue<Spawns> late{g, self, now};
+        if (late.look && try_to_scout()) return {step::look};
+        if (late.report) {
+          self.claims.reported_at = now;
           settle<Spawns>(g, self);
+          continue;
         }
       }
-      if (self.begin != self.end) {
-        if (const step action = before_running<Spawns>(g, self); action != step::undecided) return {action};
-        continue;
-      }
-      if (!find_more<Spawns>(g, self, now, next, claimed)) continue;
-      if (claimed && !self.job.spawned() && next.source == self.job.source) {
-        // The common case: more of the same.
-        self.begin = next.begin;
-        self.end = next.end;
-        self.fresh = true;
-        if (!Spawns && self.ended.bits == 0) return {step::run};
-        continue;
+      if (!in_hand) {
+        found = find_more<Spawns>(g, self, next);
+        exhausted = found == find::nothing;
+      } else if (const step action = before_running<Spawns>(g, self); action != step::undecided) {
+        return {action};
       }
     }
+    if (found == find::nothing) continue;
     adopt<Spawns>(g, self, next);
-    self.fresh = claimed;
-    if (!Spawns && claimed && self.ended.bits == 0) return {step::run};
+    // Units that were claimed just now cannot have been cancelled.
+    if (found == find::claim) return {step::run};
   }
-}
-
-/// Shrinks the slab to the unit in hand if its queue is sorted, and moves it. Collective.
-WARPLOOM_FN void refit(const grid& g) {
-  const seat& self = own_seat();
-  const u32 held = own_grant().memory.pages();
-  const u32 pages = self.job.sorted ? slab_pages(g.sizes, self.unit.bytes()) : held;
-  // Tell blocks that have no holder in this queue how little the rest of it needs.
-  if (lane_index() == 0 && pages < held && self.queue != no_queue) {
-    g.slot(self.job.sequence).queues[self.queue].most.lower_to(shape::of(pages, self.team_size).bits);
-  }
-  refit_slab(g.sizes, pages);
 }
 
 }  // namespace warploom::detail

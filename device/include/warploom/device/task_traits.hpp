@@ -12,11 +12,30 @@ class group;
 
 namespace warploom::detail {
 
+// These are functions because nvcc does not count a concept's read as a use, and warns of an unused member.
 template <class Task>
-concept portable_task = Task::portable;
+constexpr bool is_portable() {
+  if constexpr (requires { Task::portable; }) {
+    return Task::portable;
+  } else {
+    return false;
+  }
+}
 
 template <class Task>
-concept spilling_task = Task::may_spill;
+constexpr bool asks_to_spill() {
+  if constexpr (requires { Task::may_spill; }) {
+    return Task::may_spill;
+  } else {
+    return false;
+  }
+}
+
+template <class Task>
+inline constexpr bool portable_task = is_portable<Task>();
+
+template <class Task>
+inline constexpr bool spilling_task = asks_to_spill<Task>();
 
 template <class Task>
 constexpr u32 max_warps_of() {

@@ -31,40 +31,12 @@ WARPLOOM_FN fetched_unit<typename Task::unit> fetch_unit(const grid& g, const Ta
   return {fetch<entry_header>(place), fetch<unit, 8>(place + sizeof(entry_header))};
 }
 
-/// Whether the block would gain if this leader held less before it runs a unit. Scalar.
-WARPLOOM_FN pause holds_too_much(const grid& g, const seat& self, entry_header unit) {
-  const bool starved = (block().moods.load() & mood::starved) != 0;
-  const auto bytes = static_cast<i32>(unit.bytes());
-  if (starved && self.job.spawned()) {
-    const bool large = self.slab_bytes * g.sizes.block_warps > 4 * g.sizes.max_shared_bytes;
-    if (self.team_size > unit.warps() || (large && bytes <= self.shrink_bytes / 2)) return pause::misfit;
-  }
-  const bool shrink = starved && self.job.sorted && bytes <= self.shrink_bytes;
-  return shrink || has_bit(block().slide.load(), warp_index()) ? pause::refit : pause::none;
-}
-
-/// Checks a unit against the grant and the clock, and notes that it starts. Scalar.
-template <bool MaySpill>
-WARPLOOM_FN bool admit(const grid& g, seat& self, entry_header unit, bool first) {
-  const auto now = nanoseconds();
-  if (!first && static_cast<u32>(now) - self.started_at > g.slice_ns) return false;
-  self.unit = unit;
-  const bool spills = MaySpill && unit.bytes() > g.sizes.max_shared_bytes && unit.bytes() <= g.pool.max_spill_bytes;
-  const u32 bytes = spills ? g.sizes.max_shared_bytes : unit.bytes();
-  if (static_cast<i32>(bytes) > self.slab_bytes || unit.warps() > self.team_size) {
-    self.paused = bytes > g.sizes.max_shared_bytes ? pause::refused : pause::misfit;
-    return false;
-  }
-  if (first) {
-    self.paused = self.paused == pause::refitted ? pause::none : holds_too_much(g, self, unit);
-    if (self.paused != pause::none) return false;
-    self.started_at = static_cast<u32>(now);
-  }
-  if (spills) take_spill(g, self);
-  activity& doing = g.activities[grid_warp_index(g)];
-  doing.unit.store(u64{self.job.sequence} << 32 | unit.index());
-  doing.started.store(now);
-  return true;
+/// Whether spawned work would idle other warps by keeping a grant that is far larger than it needs. Collective.
+WARPLOOM_FN bool hoards(const grid& g, const seat& self, entry_header unit) {
+  const bool large = self.slab_bytes * g.sizes.block_warps > 4 * g.sizes.max_shared_bytes && self.slab_bytes > 0;
+  const bool oversized =
+      self.team_size > unit.warps() || (large && static_cast<i32>(unit.bytes()) < self.slab_bytes / 2);
+  return self.job.spawned() && oversized && any_lane((block().moods.load() & mood::starved) != 0);
 }
 
 /// Wakes as many of the team as the unit is wide. Collective.
@@ -89,37 +61,71 @@ WARPLOOM_FN void call_body(const grid& g, const Task& task, const typename Task:
   }
 }
 
-/// A leader runs units from its range until that ends, its slice is up, or one does not fit. An assistant runs one.
+WARPLOOM_FN std::byte* unit_memory(const grid& g, const seat& leader, bool spills) {
+  return spills ? spill_of(g, leader) : shared_base() + leader.slab_offset;
+}
+
+/// What a leader does before a unit that is wide, spills, or is `careful`. Collective.
+WARPLOOM_FN void prepare_unit(const grid& g, seat& self, entry_header unit, bool spills) {
+  on_first_lane([&] {
+    if (spills) take_spill(g, self);
+    self.started_at = static_cast<u32>(nanoseconds());
+  });
+  if (g.sizes.guard != 0) poison_memory(unit_memory(g, self, spills), unit.bytes());
+  if (unit.warps() != 1) call_team(unit.warps());
+}
+
+/// Starts to load the entries after the first in a range. Collective.
+template <class Unit>
+WARPLOOM_FN void prefetch_entries(const work& job, range units) {
+  constexpr auto stride = static_cast<u32>(entry_bytes(sizeof(Unit)));
+  constexpr u32 sector = 32;
+  if (units.end - units.begin <= 1 || job.kind != work_kind::entries) return;
+  WARPLOOM_KEEP_ROLLED
+  for (u32 at = (lane_index() + 1) * sector; at < (units.end - units.begin) * stride; at += warp_size * sector) {
+    prefetch(job.units + std::size_t{units.begin} * stride + at);
+  }
+}
+
+/// An assistant runs one unit. A leader goes on from unit to unit and from claim to claim, until something needs the
+/// state machine. This is the hot loop: all lanes run it together, and it keeps little but its range in registers.
+/// Returns whether the leader has nothing left to find.
 template <class Task, class... Tasks>
-WARPLOOM_FN void run_units(const grid& g, u32 leader, u32 rank) {
+WARPLOOM_FN bool run_units(const grid& g, u32 leader, u32 rank) {
   constexpr bool spawns = (spawning_task<Tasks, Tasks...> || ...);
-  constexpr std::size_t stride = entry_bytes(sizeof(typename Task::unit));
   seat& lead = block().seats[leader];
   const bool leads = rank == 0;
   const auto task = fetch<Task, 16>(lead.job.task);
+  range hand = lead.hand;
+  u32 count = 0;
+  pause reason = pause::none;
+  sync_warp();
 
-  if (leads && lead.job.kind == work_kind::entries) {
-    const u32 bytes = (lead.end - lead.begin) * stride;
-    WARPLOOM_KEEP_ROLLED
-    for (u32 at = (lane_index() + 1) * 32; at < bytes; at += 1024) prefetch(lead.job.units + lead.begin * stride + at);
-  }
-
-  for (u32 at = lead.begin, first = at;;) {
-    const auto next = fetch_unit<Task, spawns>(g, task, lead.job, at);
+  for (;;) {
+    const auto next = fetch_unit<Task, spawns>(g, task, lead.job, hand.begin);
     const entry_header header = next.header;
-    const auto start = [&] {
-      if (at != first) advance(lead, 1);
-      return admit<spilling_task<Task>>(g, lead, header, at == first);
-    };
-    if (leads && !on_first_lane(start)) break;
-
-    const membership place{leader, rank, header.warps()};
-    const bool spills = spilling_task<Task> && header.bytes() > g.sizes.max_shared_bytes;
-    const auto memory = [&] { return spills ? spill_of(g, lead) : shared_base() + lead.slab_offset; };
-    if (leads && g.sizes.guard != 0) poison_memory(memory(), header.bytes());
-    if (leads && place.warps != 1) call_team(place.warps);
+    const bool spills =
+        spilling_task<Task> && header.bytes() > g.sizes.max_shared_bytes && header.bytes() <= g.pool.max_spill_bytes;
+    if (leads) {
+      const u32 bytes = spills ? g.sizes.max_shared_bytes : header.bytes();
+      const bool fits = (static_cast<i32>(bytes) <= lead.slab_bytes) & (header.warps() <= lead.team_size);
+      if (lane_index() == 0) {
+        lead.unit = header;
+        lead.hand.begin = hand.begin;
+        activity& doing = g.activities[grid_warp_index(g)];
+        doing.unit.store(u64{lead.job.sequence} << 32 | header.index());
+        doing.started.store(nanoseconds());
+      }
+      if (!fits || (spawns && hoards(g, lead, header))) {
+        reason = bytes > g.sizes.max_shared_bytes ? pause::refused : pause::misfit;
+        break;
+      }
+      if (lead.job.careful | spills | (header.warps() != 1)) prepare_unit(g, lead, header, spills);
+      sync_warp();
+    }
 
     // Two copies of the body, so that the one for units that fit keeps its ld.shared.
+    const membership place{leader, rank, header.warps()};
     if (spills) {
       std::byte* const spill = spill_of(g, lead);
       WARPLOOM_EITHER(__builtin_assume(spill != nullptr), );
@@ -128,21 +134,42 @@ WARPLOOM_FN void run_units(const grid& g, u32 leader, u32 rank) {
       call_body<Task, Tasks...>(g, task, next.unit, place, header.bytes(), nullptr);
     }
     place.sync(cpu::meeting::unit_end);
-    if (!leads) return;
+    if (!leads) return false;
 
-    if (g.sizes.guard != 0) check_guards(memory(), lead.unit.bytes());
-    WARPLOOM_EITHER(, cpu::forbid_access(memory() - g.sizes.guard, header.bytes() + 2 * g.sizes.guard));
-    const bool attend = lead.failure.load() != 0 || lead.job.careful;
-    if (++at == lead.end || attend || spills || spawning_task<Task, Tasks...>) {
-      on_first_lane([&] {
-        if (spills) give_back_spill(g, lead);
-        advance(lead, 1);
-        lead.paused = attend ? pause::attend : pause::none;
-      });
+    ++count;
+    ++hand.begin;
+    WARPLOOM_EITHER(, cpu::forbid_access(unit_memory(g, lead, spills), header.bytes()));
+    if constexpr (spawning_task<Task, Tasks...>) hand.end = lead.hand.end;
+    if ((lead.failure.load() != 0) | lead.job.careful | spills) {
+      if (g.sizes.guard != 0) check_guards(unit_memory(g, lead, spills), lead.unit.bytes());
+      if (spills && lane_index() == 0) give_back_spill(g, lead);
+      reason = pause::attend;
       break;
     }
+    if constexpr (spawning_task<Task, Tasks...>) break;
+
+    const auto now = static_cast<u32>(nanoseconds());
+    const overdue<spawns> late{g, lead, now};
+    const bool more = hand.begin != hand.end;
+    const bool wanted = spawns && (block().sharing.load() | (block().moods.load() & ~mood::starved)) != 0;
+    const bool stop = more ? wanted : lead.claims.left == 0 || (spawns && lead.job.spawned());
+    if (any_lane(stop | late.look | late.report)) break;
+    if (more) continue;
+    hand = on_first_lane([&] { return claim_more(g, lead, now); });
+    if (hand.begin == hand.end) break;
+    prefetch_entries<typename Task::unit>(lead.job, hand);
   }
-  if (lane_index() == 0) g.activities[grid_warp_index(g)].started.store(0);
+
+  const bool exhausted = hand.begin == hand.end && reason == pause::none && lead.claims.left == 0 &&
+                         lead.paused == pause::none &&
+                         !(spawns && (lead.job.spawned() || spawning_task<Task, Tasks...>));
+  sync_warp();
+  if (lane_index() == 0) {
+    advance(lead, count, hand);
+    if (reason != pause::none) lead.paused = reason;
+    g.activities[grid_warp_index(g)].started.store(0);
+  }
+  return exhausted;
 }
 
 }  // namespace warploom::detail

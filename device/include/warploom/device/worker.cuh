@@ -32,15 +32,12 @@ WARPLOOM_FN void start_block(const grid& g) {
 }
 
 template <class Task, class... Tasks>
-WARPLOOM_FN void run_work(const grid& g, u32 leader, u32 rank) {
+WARPLOOM_FN bool run_work(const grid& g, u32 leader, u32 rank) {
   // The host must not so much as instantiate a body that only the device can call.
   if constexpr (WARPLOOM_EITHER(true, portable_task<Task>)) {
-    const work_kind kind = block().seats[leader].job.kind;
-    if (kind == work_kind::count || kind == work_kind::scatter) {
-      bin_chunks<Task>(g);
-    } else {
-      run_units<Task, Tasks...>(g, leader, rank);
-    }
+    if (!block().seats[leader].job.binning()) return run_units<Task, Tasks...>(g, leader, rank);
+    bin_chunks<Task>(g);
+    return own_seat().claims.left == 0;
   } else {
     stop_with_fault(g, block().seats[leader], fault_kind::not_portable, 0);
   }
@@ -50,15 +47,14 @@ template <class... Tasks>
 WARPLOOM_FN void work_until_parked(const grid& g) {
   constexpr bool spawns = (spawning_task<Tasks, Tasks...> || ...);
   start_block(g);
-  for (;;) {
-    const order next = on_first_lane([&] { return next_order<spawns>(g); });
+  for (bool exhausted = false;;) {
+    const order next = on_first_lane([&] { return next_order<spawns>(g, exhausted); });
+    exhausted = false;
     if (next.action == step::run || next.action == step::assist) {
       const u32 leader = next.action == step::run ? warp_index() : next.leader;
       WARPLOOM_EITHER(, cpu::note_leader(leader));
       const u32 type = sizeof...(Tasks) == 1 ? 0 : block().seats[leader].job.type;
-      ((type == index_of<Tasks, Tasks...>() ? run_work<Tasks, Tasks...>(g, leader, next.rank) : void()), ...);
-    } else if (next.action == step::refit) {
-      refit(g);
+      exhausted = ((type == index_of<Tasks, Tasks...>() && run_work<Tasks, Tasks...>(g, leader, next.rank)) || ...);
     } else if (next.action == step::scout || next.action == step::look) {
       serve_as_scout<spawns>(g, next.action == step::look);
     } else if (next.action == step::relay) {

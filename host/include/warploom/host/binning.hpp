@@ -1,6 +1,7 @@
 // Binning on the host: a pass over the units' demands, and the counting sort.
 #pragma once
 
+#include <array>
 #include <cstring>
 #include <optional>
 #include <span>
@@ -11,34 +12,77 @@ namespace warploom::detail {
 
 struct survey {
   need most{0, 0, 1};  ///< each field is the largest over the units
-  bool needs_differ = false;
+  bool bytes_differ = false;
+  bool widths_differ = false;
   bool costs_differ = false;
 
-  bool worth_sorting(const sizing& sizes) const { return costs_differ || (needs_differ && !always_fits(sizes, most)); }
+  bool uniform() const { return !bytes_differ && !widths_differ && !costs_differ; }
+  bool worth_sorting(const sizing& sizes) const {
+    return costs_differ || widths_differ || (bytes_differ && !always_fits(sizes, most));
+  }
 };
 
-/// Resolves `demand_of(index)` for each unit, and hands the result to `keep(index, need)`.
-template <class DemandOf, class Keep>
-survey take_survey(const sizing sizes, u32 count, DemandOf demand_of, Keep keep) {
-  // Plain reductions on locals, so that the compiler can vectorise the loop or, for a constant demand, drop it.
-  i32 bytes = 0;
-  i32 warps = 1;
-  i32 cost = 0;
-  u32 shape_changes = 0;
-  u32 cost_changes = 0;
-  const need first = count != 0 ? resolve(sizes, demand_of(0), count) : need{};
-  for (std::size_t index = 0; index < count; ++index) {
-    const need each = resolve(sizes, demand_of(index), count);
-    keep(index, each);
-    bytes = larger(bytes, static_cast<i32>(each.bytes));
-    warps = larger<i32>(warps, each.warps);
-    cost = larger<i32>(cost, each.cost);
-    shape_changes |= (each.bytes ^ first.bytes) | static_cast<u32>(each.warps ^ first.warps);
-    cost_changes |= static_cast<u32>(each.cost ^ first.cost);
+/// A `need` with no more done to it than makes it fit: `auto_warps` and the limits are left for `settle_needs`.
+struct rough_need {
+  u32 bytes;
+  u32 cost_and_warps;
+
+  static rough_need of(const demand& asked) {
+    const std::size_t bytes = asked.shared_bytes;
+    const u32 warps = asked.warps;
+    const u32 width = warps == auto_warps ? 0xffff : smaller(warps, 0xfffeU);
+    return {bytes >> 31 != 0 ? impossible_bytes : static_cast<u32>(bytes), u32{cost_code(asked.cost)} | width << 16};
   }
-  return {{static_cast<u32>(bytes), static_cast<u16>(cost), static_cast<u16>(warps)},
-          shape_changes != 0,
-          cost_changes != 0};
+  bool operator==(const rough_need&) const = default;
+};
+
+/// Adds a stretch of units to a survey that began with `first`, and writes their needs. `rough` is scratch afterwards.
+void settle_needs(const sizing& sizes, u32 count, std::span<rough_need> rough, need first, survey& found, need* needs);
+
+template <class DemandOf>
+[[gnu::always_inline]] inline void list_demands(DemandOf demand_of, std::size_t first, std::span<rough_need> rough) {
+  for (std::size_t at = 0; at < rough.size(); ++at) rough[at] = rough_need::of(demand_of(first + at));
+}
+
+#if defined(__x86_64__) && !defined(__CUDA_ARCH__)
+/// The same loop, which the compiler can usually vectorise with these instructions.
+template <class DemandOf>
+__attribute__((target("avx2"))) void list_demands_avx2(DemandOf demand_of, std::size_t first,
+                                                       std::span<rough_need> rough) {
+  list_demands(demand_of, first, rough);
+}
+
+bool has_avx2();
+#endif
+
+/// Writes the need of each unit, given `demand_of(index)`. It goes a stretch at a time, within the first-level cache,
+/// and calls `also(first, count)` for each while its units are still there.
+template <class DemandOf, class Also>
+survey take_survey(const sizing& sizes, u32 count, DemandOf demand_of, need* needs, Also also) {
+  std::array<rough_need, 1024> buffer;
+  survey found;
+  const need first = count != 0 ? resolve(sizes, demand_of(0), count) : need{};
+  for (std::size_t begin = 0; begin < count; begin += buffer.size()) {
+    const std::span<rough_need> rough{buffer.data(), smaller(buffer.size(), count - begin)};
+#if defined(__x86_64__) && !defined(__CUDA_ARCH__)
+    has_avx2() ? list_demands_avx2(demand_of, begin, rough) : list_demands(demand_of, begin, rough);
+#else
+    list_demands(demand_of, begin, rough);
+#endif
+    settle_needs(sizes, count, rough, first, found, needs + begin);
+    also(begin, rough.size());
+  }
+  return found;
+}
+
+/// Whether all units have the same demand. For a constant one the compiler drops the loop.
+template <class DemandOf>
+bool same_demands(u32 count, DemandOf demand_of) {
+  const rough_need first = count != 0 ? rough_need::of(demand_of(0)) : rough_need{};
+  for (std::size_t index = 1; index < count; ++index) {
+    if (rough_need::of(demand_of(index)) != first) return false;
+  }
+  return true;
 }
 
 /// Units on the host, with their needs.
@@ -46,16 +90,13 @@ struct measured_units {
   std::span<const need> needs;
   const std::byte* units;  ///< null if each unit is its own index
   std::size_t unit_bytes;
-
-  /// Writes unit `index`.
-  void copy_unit(std::byte* to, u64 index) const;
 };
 
 /// Writes an entry for each unit, in submission order.
 void list_entries(const measured_units& source, std::byte* entries);
 
 /// Writes the queue table, then an entry for each unit, sorted into the queues.
-void bin_entries(const sizing& sizes, const measured_units& source, need most, std::byte* table_and_entries);
+void bin_entries(const sizing& sizes, const measured_units& source, const survey& found, std::byte* table_and_entries);
 
 /// Throws an error that names the unit and the limit, if its demand is beyond one. No `unit` means
 /// `device_units::most`.

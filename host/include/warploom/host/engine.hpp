@@ -35,24 +35,29 @@ struct task_bytes {
   u32 size;
   u32 unit_size;
   u8 type;
+  bool spawns;
 };
 
-/// Units in host memory. `measure` fills in their needs, or throws.
+/// Units in host memory. `measure` fills in their needs, and copies them to `copy` unless that is null, or throws.
 struct host_units {
   const void* data;  ///< null if each unit is its own index
   u32 count;
-  survey (*measure)(const void* context, need* needs);
+  survey (*measure)(const void* context, need* needs, std::byte* copy);
   const void* context;
 };
 
 /// Units that the device can take as they are.
 struct ready_units {
   unit_form form = unit_form::indices;
-  bool sorted = false;
+  u8 flags = 0;  ///< from `sorting_flags`, if the device is to bin them
   u32 count = 0;
   need most{0, 0, 1};
   const std::byte* data = nullptr;
 };
+
+inline u8 sorting_flags(bool sorted, bool widths_differ) {
+  return (sorted ? batch_flag::sorted : 0) | (widths_differ ? batch_flag::widths_differ : 0);
+}
 
 struct plan_state {
   plan_state(std::shared_ptr<engine> owner, std::size_t bytes) : memory{std::move(owner), bytes} {}

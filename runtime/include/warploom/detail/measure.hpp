@@ -1,6 +1,7 @@
 // The typed part of binning on the host: calling a task's `needs` for each unit.
 #pragma once
 
+#include <numeric>
 #include <string>
 
 #include <warploom/device/task_traits.hpp>
@@ -26,24 +27,29 @@ struct measurer {
   UnitAt unit_at;
   u32 count;
 
+  /// Holds copies, which the stores of the needs cannot alias.
+  auto demands() const {
+    return [own = task, at = unit_at](std::size_t index) -> demand { return own.needs(at(index)); };
+  }
+
   /// Throws, naming the first unit whose demand is beyond a limit.
-  template <class Keep>
-  survey measure(Keep keep) const {
-    // Copies, which the stores in `keep` cannot alias.
-    const auto demand_of = [own = task, at = unit_at](std::size_t index) -> demand { return own.needs(at(index)); };
-    const survey found = take_survey(owner.sizes(), count, demand_of, keep);
+  void check(need most) const {
     const std::size_t limit = byte_limit<Task>(owner.info());
-    for (std::size_t index = 0; found.most.bytes > limit && index < count; ++index) {
-      check_demand(owner.sizes(), limit, spilling_task<Task>, index, demand_of(index));
+    for (std::size_t index = 0; most.bytes > limit && index < count; ++index) {
+      check_demand(owner.sizes(), limit, spilling_task<Task>, index, demands()(index));
     }
-    return found;
   }
 
   /// `data` is null if each unit is its own index. The result refers to this object.
   host_units units(const void* data) const {
-    const auto fill = [](const void* self, need* needs) {
-      return static_cast<const measurer*>(self)->measure(
-          [needs](std::size_t index, need each) { needs[index] = each; });
+    const auto fill = [](const void* context, need* needs, std::byte* copy) {
+      const measurer& self = *static_cast<const measurer*>(context);
+      const survey found = take_survey(self.owner.sizes(), self.count, self.demands(), needs,
+                                       [&](std::size_t first, std::size_t length) {
+                                         if (copy != nullptr) self.unit_at.copy(first, length, copy);
+                                       });
+      self.check(found.most);
+      return found;
     };
     return {data, count, fill, this};
   }
@@ -53,11 +59,18 @@ template <class Unit>
 struct array_element {
   const Unit* units;
   const Unit& operator()(std::size_t index) const { return units[index]; }
+  void copy(std::size_t first, std::size_t count, std::byte* array) const {
+    std::memcpy(array + first * sizeof(Unit), units + first, count * sizeof(Unit));
+  }
 };
 
 template <class Unit>
 struct own_index {
   Unit operator()(std::size_t index) const { return static_cast<Unit>(index); }
+  void copy(std::size_t first, std::size_t count, std::byte* array) const {
+    std::iota(reinterpret_cast<Unit*>(array) + first, reinterpret_cast<Unit*>(array) + first + count,
+              static_cast<Unit>(first));
+  }
 };
 
 }  // namespace warploom::detail
