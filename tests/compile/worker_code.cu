@@ -63,10 +63,10 @@ struct heavy_in_16_warps : heavy<80, 16> {};
 struct heavy_in_8_warps : heavy<128, 8> {};
 
 void instantiate_the_workers() {
-  warploom::runtime<empty>{};
-  warploom::runtime<fits>{};
-  warploom::runtime<may_not_fit>{};
-  warploom::runtime<heavy_in_32_warps>{};
-  warploom::runtime<heavy_in_16_warps>{};
-  warploom::runtime<heavy_in_8_warps>{};
+  warploom::runtime<empty>{}.park();
+  warploom::runtime<fits>{}.park();
+  warploom::runtime<may_not_fit>{}.park();
+  warploom::runtime<heavy_in_32_warps>{}.park();
+  warploom::runtime<heavy_in_16_warps>{}.park();
+  warploom::runtime<heavy_in_8_warps>{}.park();
 }
