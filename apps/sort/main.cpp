@@ -1,0 +1,105 @@
+// warploom-sort: sorts the segments of a ragged array, one work unit a segment.
+
+#include <algorithm>
+#include <cstdint>
+#include <iostream>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "common/command_line.hpp"
+#include "common/output_file.hpp"
+#include "common/runtime_support.hpp"
+#include "common/timing.hpp"
+#include "io/sequences.hpp"
+#include "sort/cub_sorter.hpp"
+#include "sort/ragged_array.hpp"
+#include "sort/segment_sorter.hpp"
+#include "sort/shapes.hpp"
+
+namespace warploom::app {
+namespace {
+
+struct arguments {
+  common_options common;
+  std::optional<std::string> sequences_path;
+  shape_options shape;
+  std::uint64_t seed = 1;
+  unsigned warps = 0;
+};
+
+std::vector<std::uint64_t> segment_lengths(const arguments& args) {
+  if (!args.sequences_path) return generate_lengths(args.shape, args.seed);
+  std::vector<std::uint64_t> lengths;
+  for (const io::sequence& record : io::read_sequences(*args.sequences_path)) lengths.push_back(record.letters.size());
+  return lengths;
+}
+
+void print_summary(std::vector<std::uint64_t> lengths, std::size_t keys) {
+  std::ranges::sort(lengths);
+  std::cerr << "Sorted " << keys << " keys in " << lengths.size() << " segments (shortest " << lengths.front()
+            << ", median " << lengths[lengths.size() / 2] << ", longest " << lengths.back() << ")\n"
+            << "Every segment matches the reference\n";
+}
+
+void compare(segment_sorter& sorter, const ragged_array& input, const ragged_array& expected) {
+  comparison table("Segmented sort, from keys in device memory to sorted keys in device memory");
+  const timing ours = measure([&] { sorter.sort(); });
+  table.add("warploom", ours, sorter.result() == expected);
+  sorter.park();
+  cub_sorter rival(input);
+  const timing theirs = measure([&] { rival.sort(); });
+  table.add("cub::DeviceSegmentedSort", theirs, rival.result() == expected);
+  table.report(std::cerr);
+}
+
+void run(const arguments& args) {
+  const backend where = choose_backend(args.common);
+  std::optional<output_file> output;
+  if (!args.common.output.empty()) output.emplace(args.common.output);
+
+  const std::vector<std::uint64_t> lengths = segment_lengths(args);
+  // A seed of their own keeps the keys independent of the lengths.
+  const ragged_array input = random_keys(lengths, ~args.seed);
+  segment_sorter sorter(where, input, args.warps);
+  announce_backend(sorter.info());
+  sorter.sort();
+  const ragged_array sorted = sorter.result();
+  if (sorted != sorted_on_host(input)) throw std::runtime_error("the sorted keys differ from the reference");
+  print_summary(lengths, input.keys.size());
+
+  if (args.common.compare) compare(sorter, input, sorted);
+  if (output) {
+    write_segments(output->stream(), sorted);
+    output->commit();
+  }
+}
+
+}  // namespace
+}  // namespace warploom::app
+
+int main(int argc, char** argv) {
+  using namespace warploom::app;
+  arguments args;
+  std::string path;
+  command_line line("warploom-sort", "Sorts each segment of a ragged array of random 32-bit keys.", args.common);
+  line.option("SEQUENCES", path, "FASTA or FASTQ file whose records give the lengths (default: generated lengths)");
+  line.choice("--shape", args.shape.name, shape_names(), "Distribution of the generated lengths");
+  line.option("--segments", args.shape.segments, "Number of generated segments", 1, 100'000'000);
+  line.option("--median", args.shape.median, "Median generated length", 1, INT32_MAX);
+  line.option("--sigma", args.shape.sigma, "Spread of the lognormal shape", 0, 10);
+  line.option("--longest", args.shape.longest, "Longer generated segments are cut to this", 1, INT32_MAX);
+  line.option("--seed", args.seed, "Seed of the lengths and the keys");
+  line.option("--warps", args.warps, "Warps for every segment; 0 suits them to its length", 0, 32);
+  return line.run(argc, argv, [&] {
+    if (line.given("SEQUENCES")) args.sequences_path = path;
+    for (const std::string name : {"--shape", "--segments", "--median", "--sigma", "--longest"}) {
+      if (args.sequences_path && line.given(name)) throw usage_error(name + " does not apply to a file's lengths");
+    }
+    if (line.given("--median") && args.shape.median > args.shape.longest) {
+      throw usage_error("--median exceeds --longest, which is " + std::to_string(args.shape.longest));
+    }
+    run(args);
+  });
+}

@@ -1,0 +1,30 @@
+// The array that warploom-sort works on, and the plain host code that makes, checks and writes one.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <iosfwd>
+#include <span>
+#include <vector>
+
+namespace warploom::app {
+
+/// Segments of keys, end to end. Segment i is `keys[offsets[i], offsets[i + 1])`.
+struct ragged_array {
+  std::vector<std::int32_t> offsets{0};
+  std::vector<std::uint32_t> keys;
+
+  [[nodiscard]] std::size_t segments() const { return offsets.size() - 1; }
+  bool operator==(const ragged_array&) const = default;
+};
+
+/// Seeded, uniformly random keys. Throws std::length_error if there would be 2^31 or more.
+ragged_array random_keys(std::span<const std::uint64_t> lengths, std::uint64_t seed);
+
+/// The reference: std::sort on each segment.
+ragged_array sorted_on_host(ragged_array array);
+
+/// Writes a line for each segment, with spaces between its keys.
+void write_segments(std::ostream& out, const ragged_array& array);
+
+}  // namespace warploom::app

@@ -1,0 +1,74 @@
+// warploom-sort as a user runs it.
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <iterator>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "apps/bench/run_program.hpp"
+#include "apps/sort/on_each_backend.hpp"
+
+namespace warploom::app {
+namespace {
+
+using testing::HasSubstr;
+
+class sort_program : public test::on_each_backend {
+ protected:
+  test::program_run run(const std::string& arguments) {
+    return test::run_program(folder, "warploom-sort", "--backend " + test::name_of(GetParam()) + " " + arguments);
+  }
+
+  test::scratch_folder folder;
+};
+WARPLOOM_ON_EACH_BACKEND(sort_program);
+
+TEST_P(sort_program, checks_a_generated_input) {
+  const auto result = run("--segments 50 --shape equal --median 600");
+  ASSERT_EQ(result.exit_code, 0) << result.errors;
+  EXPECT_THAT(result.errors, HasSubstr("Sorted 30000 keys in 50 segments"));
+  EXPECT_THAT(result.errors, HasSubstr(on_gpu() ? "GPU" : "CPU"));
+  EXPECT_EQ(result.output, "");
+}
+
+TEST_P(sort_program, writes_a_sorted_line_for_each_record) {
+  folder.write("in.fa", ">a\nACGTACGTAC\n>b\n>c\n" + std::string(700, 'A') + "\n");
+  ASSERT_EQ(run("in.fa -o out").exit_code, 0);
+  std::vector<std::size_t> lengths;
+  std::istringstream lines(folder.read("out"));
+  for (std::string line; std::getline(lines, line);) {
+    std::istringstream words(line);
+    const std::vector<std::uint32_t> keys{std::istream_iterator<std::uint32_t>(words), {}};
+    EXPECT_TRUE(std::ranges::is_sorted(keys));
+    lengths.push_back(keys.size());
+  }
+  EXPECT_THAT(lengths, testing::ElementsAre(10, 0, 700));
+}
+
+TEST_P(sort_program, compares_with_cub_on_the_gpu_only) {
+  const auto result = run("--segments 600 --compare");
+  EXPECT_EQ(result.exit_code, on_gpu() ? 0 : 2) << result.errors;
+  EXPECT_THAT(result.errors, HasSubstr(on_gpu() ? "cub::DeviceSegmentedSort" : "--compare needs"));
+}
+
+TEST_P(sort_program, names_what_is_wrong_and_keeps_the_output) {
+  folder.write("out", "old");
+  const auto expect_refusal = [&](const std::string& arguments, int code, const std::string& cause) {
+    const auto result = run("-o out " + arguments);
+    EXPECT_EQ(result.exit_code, code) << arguments;
+    EXPECT_THAT(result.errors, HasSubstr(cause));
+    EXPECT_EQ(folder.read("out"), "old");
+  };
+  expect_refusal("missing.fa", 1, "missing.fa");
+  expect_refusal("--shape equal --median 24000 --segments 100000", 1, "more than 2147483647 keys");
+  expect_refusal("--shape round", 2, "round");
+  expect_refusal("--median 30000", 2, "--longest");
+  expect_refusal("missing.fa --segments 3", 2, "--segments");
+}
+
+}  // namespace
+}  // namespace warploom::app

@@ -1,0 +1,112 @@
+// Segments of every size and width, on both back ends, against std::sort.
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <numeric>
+#include <vector>
+
+#include "apps/sort/on_each_backend.hpp"
+#include "sort/segment_sorter.hpp"
+#include "sort/shapes.hpp"
+
+namespace warploom::app {
+namespace {
+
+using lengths = std::vector<std::uint64_t>;
+
+class sorter : public test::on_each_backend {
+ protected:
+  void expect_sorts(const ragged_array& input, unsigned warps = 0) {
+    segment_sorter device(GetParam(), input, warps);
+    shared_limit = device.info().max_shared_bytes;
+    device.sort();
+    const ragged_array result = device.result();
+    const ragged_array expected = sorted_on_host(input);
+    ASSERT_EQ(result.offsets, expected.offsets);
+    ASSERT_EQ(result.keys.size(), expected.keys.size());
+    EXPECT_EQ(std::ranges::mismatch(result.keys, expected.keys).in1 - result.keys.begin(), std::ssize(result.keys))
+        << "is the first wrong key, with warps = " << warps;
+  }
+
+  std::size_t shared_limit = 0;
+};
+WARPLOOM_ON_EACH_BACKEND(sorter);
+
+lengths around_tiles() {
+  lengths made;
+  for (const unsigned edge : {512, 544, 640, 768, 1024, 1536, 2048, 4096, 5000}) {
+    made.insert(made.end(), {edge - 1, edge, edge + 1});
+  }
+  return made;
+}
+
+TEST_P(sorter, every_short_length) {
+  lengths all(on_gpu() ? 4200 : 600);
+  std::iota(all.begin(), all.end(), 0);
+  expect_sorts(random_keys(all, 1));
+}
+
+TEST_P(sorter, no_segments_and_no_keys) {
+  expect_sorts({});
+  expect_sorts(random_keys(lengths{0, 0, 0}, 1));
+}
+
+TEST_P(sorter, at_any_width) {
+  const ragged_array input = random_keys(around_tiles(), 2);
+  for (const unsigned warps : {0, 1, 2, 3, 7, 32}) expect_sorts(input, warps);
+}
+
+TEST_P(sorter, keys_that_tie_with_each_other_and_with_the_padding) {
+  ragged_array input = random_keys(around_tiles(), 3);
+  for (std::uint32_t& key : input.keys) key = key % 4 - 2;
+  expect_sorts(input);
+  std::ranges::fill(input.keys, UINT32_MAX);
+  expect_sorts(input);
+}
+
+TEST_P(sorter, rising_and_falling_keys) {
+  ragged_array input = random_keys(around_tiles(), 4);
+  std::iota(input.keys.begin(), input.keys.end(), 0);
+  expect_sorts(input);
+  std::ranges::reverse(input.keys);
+  expect_sorts(input);
+}
+
+TEST_P(sorter, segments_too_large_for_shared_memory) {
+  const std::uint64_t longest = on_gpu() ? 3'000'001 : 70'001;
+  expect_sorts(random_keys(lengths{5, 26'000, longest, 700, 30'000, 0, 60'000}, 5));
+  EXPECT_GT(longest * sizeof(std::uint32_t), shared_limit);
+}
+
+TEST_P(sorter, refuses_a_segment_too_large_for_the_spill_pool) {
+  constexpr std::int32_t length = 34'000'000;
+  const ragged_array input{{0, length}, std::vector<std::uint32_t>(length)};
+  EXPECT_THAT([&] { segment_sorter(GetParam(), input); },
+              testing::ThrowsMessage<std::length_error>(testing::HasSubstr("a segment of 34000000 keys")));
+}
+
+TEST_P(sorter, every_generated_shape) {
+  for (const std::string& name : shape_names()) {
+    SCOPED_TRACE(name);
+    const unsigned segments = on_gpu() ? 2000 : 60;
+    expect_sorts(random_keys(generate_lengths({.name = name, .segments = segments}, 6), 7));
+  }
+}
+
+TEST(shapes, have_their_median_and_keep_their_limits) {
+  for (const std::string& name : shape_names()) {
+    const shape_options shape{.name = name, .median = 500, .longest = 900};
+    lengths made = generate_lengths(shape, 1);
+    EXPECT_EQ(made, generate_lengths(shape, 1)) << name;
+    std::ranges::sort(made);
+    EXPECT_NEAR(made[made.size() / 2], 500, 25) << name;
+    EXPECT_GE(made.front(), 1) << name;
+    EXPECT_LE(made.back(), 900) << name;
+  }
+}
+
+}  // namespace
+}  // namespace warploom::app
