@@ -1,0 +1,118 @@
+// warploom-spgemm: multiplies two sparse matrices, one work unit a row.
+
+#include <cstdint>
+#include <iomanip>
+#include <iostream>
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+#include "common/command_line.hpp"
+#include "common/output_file.hpp"
+#include "common/runtime_support.hpp"
+#include "common/timing.hpp"
+#include "io/matrix_market.hpp"
+#include "spgemm/cusparse_product.hpp"
+#include "spgemm/demo_matrix.hpp"
+#include "spgemm/reference.hpp"
+#include "spgemm/sparse_product.hpp"
+
+namespace warploom::app {
+namespace {
+
+struct arguments {
+  common_options common;
+  std::string a_path;
+  std::string b_path;
+  bool transpose_b = false;
+  int rows = 10'000;
+  std::uint64_t seed = 1;
+};
+
+/// B, unless it is A itself.
+std::optional<io::csr_matrix> load_b(const arguments& args, const io::csr_matrix& a) {
+  if (args.b_path.empty()) return args.transpose_b ? std::optional(transpose(a)) : std::nullopt;
+  io::csr_matrix b = io::read_matrix_market(args.b_path);
+  if (args.transpose_b) b = transpose(b);
+  return b;
+}
+
+void print_summary(const io::csr_matrix& c, std::uint64_t products) {
+  const matrix_norms norms = norms_of(c);
+  std::cerr << "C is " << c.rows << " x " << c.columns << " with " << c.entries() << " entries, from " << products
+            << " products\n"
+            << std::setprecision(13) << "Sum " << norms.sum << ", Frobenius norm " << norms.frobenius << '\n';
+}
+
+void compare(sparse_product& product, const io::csr_matrix& a, const io::csr_matrix& b,
+             const reference_product& reference) {
+  comparison table("C = A * B, from matrices in device memory to C in device memory");
+  const timing ours = measure([&] { product.compute(); });
+  const io::csr_matrix c = product.result();
+  table.add("warploom", ours, !reference.difference(c, reference.matrix()));
+  product.park();
+  try {
+    cusparse_product rival(a, b);
+    const timing theirs = measure([&] { rival.compute(); });
+    const auto difference = reference.difference(rival.result(), c);
+    if (difference) std::cerr << "cuSPARSE disagrees: " << *difference << '\n';
+    table.add("cuSPARSE", theirs, !difference);
+  } catch (const cusparse_refusal& refusal) {
+    table.add_skipped("cuSPARSE", refusal.what());
+  }
+  table.report(std::cerr);
+}
+
+void run(const arguments& args) {
+  const backend where = choose_backend(args.common);
+  const bool built_in = args.a_path.empty();
+  // A demonstration or a comparison prints its summary, and writes the matrix only on request.
+  std::optional<output_file> output;
+  if (!args.common.output.empty() || !(built_in || args.common.compare)) output.emplace(args.common.output);
+
+  const io::csr_matrix a = built_in ? demo_matrix(args.rows, args.seed) : io::read_matrix_market(args.a_path);
+  const std::optional<io::csr_matrix> distinct_b = load_b(args, a);
+  const io::csr_matrix& b = distinct_b ? *distinct_b : a;
+
+  sparse_product product(where, a, b);
+  announce_backend(product.info());
+  product.compute();
+  const io::csr_matrix c = product.result();
+  print_summary(c, count_products(a, b));
+
+  if (built_in || args.common.compare) {
+    const reference_product reference(a, b);
+    if (const auto difference = reference.difference(c, reference.matrix())) {
+      throw std::runtime_error("the product differs from the reference: " + *difference);
+    }
+    std::cerr << "Every entry matches the reference\n";
+    if (args.common.compare) compare(product, a, b, reference);
+  }
+  if (output) {
+    io::write_matrix_market(output->stream(), c);
+    output->commit();
+  }
+}
+
+}  // namespace
+}  // namespace warploom::app
+
+int main(int argc, char** argv) {
+  using namespace warploom::app;
+  arguments args;
+  command_line line("warploom-spgemm", "Multiplies two sparse matrices: C = A * B in double precision.", args.common);
+  line.option("A", args.a_path, "Matrix Market file, plain or gzip (default: a built-in matrix)");
+  line.option("B", args.b_path, "Matrix Market file (default: A)");
+  line.flag("--transpose-b", args.transpose_b, "Multiply by the transpose of B");
+  line.option("--rows", args.rows, "Rows of the built-in matrix", 1, 10'000'000);
+  line.option("--seed", args.seed, "Seed of the built-in matrix");
+  return line.run(argc, argv, [&] {
+    if (line.given("A") && (line.given("--rows") || line.given("--seed"))) {
+      throw usage_error("--rows and --seed describe the built-in matrix, and do not apply to a file");
+    }
+    if ((line.given("A") && args.a_path.empty()) || (line.given("B") && args.b_path.empty())) {
+      throw usage_error("a file name is empty");
+    }
+    run(args);
+  });
+}

@@ -1,0 +1,102 @@
+// warploom-spgemm as a user runs it.
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <fstream>
+#include <string>
+
+#include "apps/bench/run_program.hpp"
+#include "apps/sort/on_each_backend.hpp"
+#include "io/matrix_market.hpp"
+#include "spgemm/reference.hpp"
+
+namespace warploom::app {
+namespace {
+
+using testing::HasSubstr;
+
+class spgemm_program : public test::on_each_backend {
+ protected:
+  spgemm_program() {
+    folder.write("a.mtx", "%%MatrixMarket matrix coordinate integer general\n2 3 3\n1 1 2\n1 3 -1\n2 2 3\n");
+    folder.write("b.mtx", "%%MatrixMarket matrix array real general\n3 1\n1\n0.5\n2\n");
+  }
+
+  test::program_run run(const std::string& arguments) {
+    return test::run_program(folder, "warploom-spgemm", "--backend " + test::name_of(GetParam()) + " " + arguments);
+  }
+
+  /// Checks a product against its line in the expected results, and on the GPU against cuSPARSE.
+  void expect_known_product(const std::string& matrix) {
+    const std::string path = test::data_file("matrices/" + matrix + ".mtx.gz");
+    std::ifstream table(test::data_file("expected/spgemm.tsv"));
+    if (path.empty() || !table) GTEST_SKIP() << "the real inputs are not there";
+    std::string word;
+    while (table >> word && word != matrix) continue;
+    int rows = 0;
+    std::size_t entries = 0;
+    matrix_norms expected{};
+    ASSERT_TRUE(table >> word >> rows >> entries >> expected.sum >> expected.frobenius);
+
+    const auto result =
+        run("'" + path + "' -o c.mtx" + (word == "A*At" ? " --transpose-b" : "") + (on_gpu() ? " --compare" : ""));
+    ASSERT_EQ(result.exit_code, 0) << result.errors;
+    const io::csr_matrix c = io::read_matrix_market(folder.path("c.mtx"));
+    EXPECT_EQ(c.rows, rows);
+    EXPECT_EQ(c.entries(), entries);
+    EXPECT_NEAR(norms_of(c).sum / expected.sum, 1, 1e-11);
+    EXPECT_NEAR(norms_of(c).frobenius / expected.frobenius, 1, 1e-11);
+  }
+
+  void expect_large_known_product(const std::string& matrix) {
+    if (!on_gpu()) GTEST_SKIP() << "too slow for the CPU back end";
+    expect_known_product(matrix);
+  }
+
+  test::scratch_folder folder;
+};
+WARPLOOM_ON_EACH_BACKEND(spgemm_program);
+
+TEST_P(spgemm_program, squares_ca_grqc) { expect_known_product("ca-GrQc"); }
+TEST_P(spgemm_program, squares_wiki_vote) { expect_large_known_product("wiki-Vote_restored"); }
+TEST_P(spgemm_program, squares_c_39) { expect_large_known_product("c-39"); }
+TEST_P(spgemm_program, multiplies_groebner_by_its_transpose) { expect_large_known_product("Groebner_id2003_aug"); }
+
+TEST_P(spgemm_program, checks_its_built_in_input) {
+  const auto result = run("--rows 200");
+  ASSERT_EQ(result.exit_code, 0) << result.errors;
+  EXPECT_THAT(result.errors, HasSubstr("C is 200 x 200"));
+  EXPECT_THAT(result.errors, HasSubstr("matches the reference"));
+  EXPECT_EQ(result.output, "");
+}
+
+TEST_P(spgemm_program, writes_the_product_to_standard_output) {
+  const auto result = run("a.mtx b.mtx");
+  ASSERT_EQ(result.exit_code, 0) << result.errors;
+  EXPECT_EQ(result.output, "%%MatrixMarket matrix coordinate real general\n2 1 2\n1 1 0\n2 1 1.5\n");
+  EXPECT_THAT(result.errors, HasSubstr(on_gpu() ? "GPU" : "CPU"));
+}
+
+TEST_P(spgemm_program, transposes_b) {
+  ASSERT_EQ(run("a.mtx a.mtx --transpose-b -o c.mtx").exit_code, 0);
+  EXPECT_EQ(io::read_matrix_market(folder.path("c.mtx")), io::to_csr(2, 2, {{0, 0, 5}, {1, 1, 9}}));
+}
+
+TEST_P(spgemm_program, names_what_is_wrong_and_keeps_the_output) {
+  folder.write("complex.mtx", "%%MatrixMarket matrix coordinate complex general\n1 1 1\n1 1 2 3\n");
+  folder.write("out", "old");
+  const auto expect_refusal = [&](const std::string& arguments, int code, const std::string& cause) {
+    const auto result = run("-o out " + arguments);
+    EXPECT_EQ(result.exit_code, code) << arguments;
+    EXPECT_THAT(result.errors, HasSubstr(cause));
+    EXPECT_EQ(folder.read("out"), "old");
+  };
+  expect_refusal("a.mtx", 1, "2 x 3 matrix by a 2 x 3 matrix");
+  expect_refusal("complex.mtx", 1, "complex matrices");
+  expect_refusal("a.mtx missing.mtx", 1, "missing.mtx");
+  expect_refusal("a.mtx --rows 5", 2, "--rows");
+}
+
+}  // namespace
+}  // namespace warploom::app
