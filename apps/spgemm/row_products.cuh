@@ -25,7 +25,7 @@ class row_products {
     return group_scan<std::uint32_t>::bytes + bytes_for<source>(smaller(factors, most_staged));
   }
 
-  /// Collective.
+  /// Collective. The row has at least one product.
   __host__ __device__ row_products(group& g, csr_view a, csr_view b, const product_row& row)
       : a_columns_(a.columns + row.first_factor),
         a_values_(a.values + row.first_factor),
@@ -99,12 +99,13 @@ class row_products {
 
   /// The source of product `first` + lane. `index` is that of product `first`, and moves on to that of `first` + 32.
   /// No source is empty, so only the next 32 can end here: each lane looks at one, and sets a bit where it ends.
-  __host__ __device__ source next_source(warp w, std::uint32_t first, std::uint32_t& index, std::uint32_t last) const {
+  __host__ __device__ std::uint32_t next_source(warp w, std::uint32_t first, std::uint32_t& index,
+                                                std::uint32_t last) const {
     const std::uint32_t last_lane = sources_[smaller(index + w.thread_rank(), last)].end - first - 1;
     const std::uint32_t ends = w.reduce(last_lane < warp_lanes ? 1U << last_lane : 0U, cuda::std::bit_or<>{});
     const std::uint32_t mine = index + cuda::std::popcount(ends & ((1U << w.thread_rank()) - 1));
     index += cuda::std::popcount(ends);
-    return sources_[smaller(mine, last)];
+    return smaller(mine, last);
   }
 
   template <class Visit>
@@ -114,23 +115,29 @@ class row_products {
     const std::uint32_t per_warp = (total + g.num_threads() - 1) / g.num_threads() * warp_lanes;
     const std::uint32_t end = smaller(total, (g.warp_rank() + 1) * per_warp);
     std::uint32_t first = g.warp_rank() * per_warp;
-    for (std::uint32_t index = first == 0 ? 0 : find_source(first, last); first < end;) {
-      // Do not zero these and then assign them under a condition: ptxas 13.0 packs two columns in a register pair,
-      // and overwrites the first while it loads the second.
+    std::uint32_t index = first == 0 ? 0 : find_source(first, last);
+    for (; first < end; first += depth * warp_lanes) {
+      std::uint32_t from[depth];
+      if (sources_[index].end > first + depth * warp_lanes) {
+        for (std::uint32_t& each : from) each = index;
+      } else {
+        for (unsigned i = 0; i < depth; ++i) from[i] = next_source(w, first + i * warp_lanes, index, last);
+      }
+
+      // Every lane loads, the idle ones from position 0. With a condition on each load, ptxas 13.0 either waits for
+      // each in turn or, if the arrays start as zeros, overwrites one column while it loads the next.
+      bool real[depth];
       std::uint32_t columns[depth];
-      double factors[depth];
       double values[depth];
-      for (unsigned i = 0; i < depth; ++i, first += warp_lanes) {
-        const source from = next_source(w, first, index, last);
-        const std::uint32_t number = first + w.thread_rank();
-        const std::uint32_t position = number + from.shift;
-        const bool real = number < end && position != nowhere;
-        columns[i] = real ? b_.columns[position] : nowhere;
-        values[i] = real ? b_.values[position] : 0;
-        factors[i] = from.factor;
+      for (unsigned i = 0; i < depth; ++i) {
+        const std::uint32_t number = first + i * warp_lanes + w.thread_rank();
+        const std::uint32_t position = number + sources_[from[i]].shift;
+        real[i] = number < end && position != nowhere;
+        columns[i] = b_.columns[real[i] ? position : 0];
+        values[i] = b_.values[real[i] ? position : 0];
       }
       for (unsigned i = 0; i < depth; ++i) {
-        if (columns[i] != nowhere) visit(columns[i], factors[i] * values[i]);
+        if (real[i]) visit(columns[i], sources_[from[i]].factor * values[i]);
       }
     }
   }

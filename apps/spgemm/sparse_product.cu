@@ -55,6 +55,7 @@ struct sparse_product::state {
   state(backend where, const io::csr_matrix& left, const io::csr_matrix& right)
       : row_count(left.rows),
         column_count(right.columns),
+        has_entries(left.entries() != 0 && right.entries() != 0),
         totals(where),
         rt({.backend = where}),
         limits(rt.info()),
@@ -87,7 +88,7 @@ struct sparse_product::state {
   }
 
   void compute() {
-    if (row_count == 0) return;
+    if (!has_entries) return;  // the row offsets start as zeros
     const row_totals found = analyse();
     if (found.entries > INT32_MAX) {
       throw std::length_error("the product has " + std::to_string(found.entries) + " entries; the limit is " +
@@ -107,6 +108,7 @@ struct sparse_product::state {
 
   std::uint32_t row_count;
   std::uint32_t column_count;
+  bool has_entries;
   totals_mailbox totals;  // outlives the runtime, which drains when it goes
   product_runtime rt;
   runtime_info limits;

@@ -19,7 +19,7 @@ struct survey_rows {
   static constexpr bool portable = true;
 
   csr_view a;
-  csr_view b;
+  csr_view b;  ///< has at least one entry
   product_row* rows;
   row_totals* tiles;
 
@@ -44,8 +44,10 @@ struct survey_rows {
       for (unsigned i = 0; i < depth; ++i) {
         const bool any = starts[i] < stops[i];
         products += stops[i] - starts[i];
-        lowest = smaller(lowest, any ? b.columns[starts[i]] : INT32_MAX);
-        highest = larger(highest, any ? b.columns[stops[i] - 1] : 0);
+        const std::int32_t low = b.columns[any ? starts[i] : 0];
+        const std::int32_t high = b.columns[any ? stops[i] - 1 : 0];
+        lowest = smaller(lowest, any ? low : INT32_MAX);
+        highest = larger(highest, any ? high : 0);
       }
     }
     warp w = g.warp();

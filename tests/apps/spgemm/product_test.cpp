@@ -72,6 +72,7 @@ TEST_P(spgemm_product, of_empty_matrices) {
   EXPECT_EQ(checked(io::to_csr(0, 3, {}), full(3, 2)).columns, 2);
   EXPECT_EQ(checked(io::to_csr(3, 0, {}), io::to_csr(0, 4, {})).entries(), 0);
   EXPECT_EQ(checked(full(2, 3), io::to_csr(3, 5, {})).entries(), 0);
+  EXPECT_EQ(checked(io::to_csr(2, 3, {{0, 0, 1}, {0, 1, 1}}), io::to_csr(3, 5, {{2, 2, 1}})).entries(), 0);
 }
 
 TEST_P(spgemm_product, of_a_skewed_matrix_with_itself) {
