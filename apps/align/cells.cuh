@@ -30,8 +30,19 @@ struct compact_cells {
     return base + sign * static_cast<std::int8_t>(word >> (8 * part));
 #endif
   }
+  /// max(a - b, 0) for a and b in [0, 2^23). Those are the bits of subnormal floats, whose difference is exact, so this
+  /// can run on the floating-point unit, which has nothing else to do.
+  __host__ __device__ static score subtract_or_zero(score a, score b) {
+#ifdef __CUDA_ARCH__
+    float difference = 0;
+    asm("sub.sat.f32 %0, %1, %2;" : "=f"(difference) : "f"(__int_as_float(a)), "f"(__int_as_float(b)));
+    return __float_as_int(difference);
+#else
+    return a > b ? a - b : 0;
+#endif
+  }
   __host__ __device__ static score add_max(score a, score b, score c) { return __viaddmax_s32(a, b, c); }
-  __host__ __device__ static score max_or_zero(score a, score b, score c) { return __vimax3_s32_relu(a, b, c); }
+  __host__ __device__ static score max(score a, score b, score c) { return __vimax3_s32(a, b, c); }
 
   __host__ __device__ static carry pack(score cell, score gap) { return cell * 257 - gap; }
   __host__ __device__ static score cell_of(carry packed) { return packed >> 8; }
@@ -52,10 +63,9 @@ struct large_cells {
   __host__ __device__ static score add_part(score base, std::uint32_t word, unsigned /*part*/) {
     return base + static_cast<std::int32_t>(word);
   }
+  __host__ __device__ static score subtract_or_zero(score a, score b) { return a > b ? a - b : 0; }
   __host__ __device__ static score add_max(score a, score b, score c) { return a + b > c ? a + b : c; }
-  __host__ __device__ static score max_or_zero(score a, score b, score c) {
-    return add_max(add_max(a, 0, b), 0, add_max(c, 0, 0));
-  }
+  __host__ __device__ static score max(score a, score b, score c) { return add_max(add_max(a, 0, b), 0, c); }
 
   __host__ __device__ static carry pack(score cell, score gap) { return {cell, gap}; }
   __host__ __device__ static score cell_of(carry packed) { return packed.cell; }
@@ -64,8 +74,13 @@ struct large_cells {
 
 /// The carries of consecutive columns, moved to and from the seam in one access.
 template <class Cells>
-struct alignas(16) seam_block {
+struct alignas(8) seam_block {
   typename Cells::carry carries[block_steps];
+};
+
+/// Aligns the profiles, so that a lane can read four words at once.
+struct alignas(16) profile_quad {
+  std::uint32_t words[4];
 };
 
 /// The words of one warp's profile: the score of each letter against each row of its strip.

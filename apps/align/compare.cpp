@@ -9,6 +9,8 @@
 namespace warploom::align {
 namespace {
 
+constexpr std::size_t reserved_block_bytes = 1024;  // of shared memory, which CUDA keeps for each block
+
 /// The fastest of a method's variants. It agrees only if all of them do.
 class fastest_variant {
  public:
@@ -101,13 +103,19 @@ void compare_with_rivals(aligner& engine, const encoded_input& input, std::ostre
 
   machine device = engine.limits();
   device.max_shared_bytes = runs.block_bytes();
-  method max_size("max-size, one warp");
-  runs.time_launches(max_size, "", plan_units_of_width(input, device, 1), size_bins::one);
-
-  method wide_max_size("max-size, wider");
-  for (unsigned warps = 2; warps <= device.max_warps; warps *= 2) {
-    runs.time_launches(wide_max_size, ": " + std::to_string(warps) + " warps",
-                       plan_units_of_width(input, device, warps), size_bins::one);
+  method max_size("max-size");
+  method sorted("max-size, longest first");
+  method widened("max-size, longest first, wide");
+  for (unsigned warps = 1; warps <= device.max_warps; warps *= 2) {
+    const std::string variant = warps == 1 ? "" : std::string(": ") + std::to_string(warps) + " warps";
+    // One large need would lower the occupancy of the whole launch, so try tilings that keep it full too.
+    for (const bool frugal : {false, true}) {
+      machine limits = device;
+      if (frugal) limits.max_shared_bytes = device.max_shared_bytes * warps / widest_group - reserved_block_bytes;
+      const std::vector<pair_unit> units = plan_units_of_width(input, limits, warps);
+      if (warps == 1) runs.time_launches(max_size, "", units, size_bins::unsorted);
+      runs.time_launches(warps == 1 ? sorted : widened, variant, units, size_bins::one);
+    }
   }
 
   method binned("binned by width");
@@ -121,7 +129,7 @@ void compare_with_rivals(aligner& engine, const encoded_input& input, std::ostre
 
   app::comparison replay("Replay: units binned and uploaded beforehand");
   app::comparison one_shot("One-shot: each method bins and uploads its units");
-  for (const method* each : {&warploom, &max_size, &wide_max_size, &binned}) {
+  for (const method* each : {&warploom, &max_size, &sorted, &widened, &binned}) {
     each->replay.add_to(replay);
     each->one_shot.add_to(one_shot);
   }

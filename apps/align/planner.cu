@@ -15,7 +15,7 @@ constexpr float profile_steps = 8;
 constexpr float large_cells_slowdown = 8;
 
 /// No pair should take more than this share of the time that the batch needs on a full device.
-constexpr double longest_share = 0.6;
+constexpr double longest_share = 0.85;
 
 float duration_of(const tiling& tiles) {
   const auto steps = static_cast<float>(tiles.start_of(tiles.strips - 1) * chunk_steps + tiles.steps());

@@ -42,6 +42,23 @@ rival_launches::rival_launches(const alignment_arguments& arguments, std::size_t
 }
 
 void rival_launches::stage(std::span<const pair_unit> units, size_bins sizes) {
+  if (sizes == size_bins::unsorted) {
+    copy_as_one_bin(units);
+  } else {
+    sort_into_bins(units, sizes);
+  }
+  WARPLOOM_APP_CUDA(
+      cudaMemcpyAsync(device_units_.data(), staging_.data(), staging_.bytes(), cudaMemcpyHostToDevice, stream().get()));
+}
+
+void rival_launches::copy_as_one_bin(std::span<const pair_unit> units) {
+  std::ranges::copy(units, staging_.begin());
+  bins_.assign(1, {.count = static_cast<std::uint32_t>(units.size()),
+                   .warps = units.front().tiles.warps,
+                   .shared_bytes = std::ranges::max(units, {}, &pair_unit::shared_bytes).shared_bytes});
+}
+
+void rival_launches::sort_into_bins(std::span<const pair_unit> units, size_bins sizes) {
   bins_.assign((std::bit_width(widest_group - 1) + 1) * size_classes, {});
   positions_.resize(bins_.size() * duration_classes);
   for (const pair_unit& unit : units) {
@@ -63,8 +80,6 @@ void rival_launches::stage(std::span<const pair_unit> units, size_bins sizes) {
     }
   }
   for (const pair_unit& unit : units) staging_[positions_[key_of(unit, bin_of(unit, sizes))]++] = unit;
-  WARPLOOM_APP_CUDA(
-      cudaMemcpyAsync(device_units_.data(), staging_.data(), staging_.bytes(), cudaMemcpyHostToDevice, stream().get()));
 
   // Wide blocks go first: once narrow ones fill the SMs, there is never room for them.
   std::erase_if(bins_, [](const bin& each) { return each.count == 0; });

@@ -11,7 +11,12 @@
 namespace warploom::align {
 
 /// Which units of one width share a launch. Each launch takes the largest need among its units.
-enum class size_bins { one, powers_of_two, quarter_octaves };
+enum class size_bins {
+  unsorted,  ///< all units have one width, and keep their order
+  one,
+  powers_of_two,
+  quarter_octaves,
+};
 
 class rival_launches {
  public:
@@ -31,6 +36,9 @@ class rival_launches {
     app::cuda_stream stream;
     app::cuda_event reached;
   };
+
+  void copy_as_one_bin(std::span<const pair_unit> units);
+  void sort_into_bins(std::span<const pair_unit> units, size_bins sizes);
 
   alignment_arguments arguments_;
   app::pinned_array<pair_unit> staging_;

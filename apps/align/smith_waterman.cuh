@@ -42,21 +42,25 @@ __host__ __device__ __forceinline__ void align_with(Group& g, const alignment_ar
   const tiling tiles = pair.tiles;
   const unsigned lane = g.warp().thread_rank();
   const std::uint32_t warp_words = profile_words<Cells>(tiles, arguments.alphabet);
-  // In this order, the profiles inherit the seam's alignment.
+  profile_quad* const profiles = g.template shared<profile_quad>(warp_words / 4 * tiles.warps).data();
+  auto* const profile = reinterpret_cast<std::uint32_t*>(profiles) + warp_words * g.warp_rank();
   auto* const seam = g.template shared<seam_block<Cells>>(tiles.seam_blocks()).data();
-  auto* const profile = g.template shared<std::uint32_t>(warp_words * tiles.warps).data() + warp_words * g.warp_rank();
   auto* const warp_bests = g.template shared<std::int64_t>(tiles.warps).data();
 
   // No strip writes the seam's last columns. They lie beyond the matrix, but stale values could pass for a best score.
   if (tiles.strips > 1 && g.thread_rank() < lanes / block_steps) seam[tiles.seam_blocks() - 1 - lane] = {};
 
   typename Cells::score best = 0;
-  std::uint64_t barriers = 0;
+  std::uint32_t barriers = 0;  // passed so far; may wrap around
+  const auto wait_until = [&](std::uint64_t count) {
+    WARPLOOM_ALIGN_NO_UNROLL
+    for (; barriers != static_cast<std::uint32_t>(count); ++barriers) g.sync();
+  };
   for (std::uint32_t index = g.warp_rank(); index < tiles.strips; index += tiles.warps) {
     const std::uint32_t first_band = tiles.first_band(index);
     const std::uint32_t bands = tiles.first_band(index + 1) - first_band;
     build_profile<Cells>(profile, arguments, pair, first_band * band_rows, bands * band_lane_rows, lane);
-    for (const auto start = tiles.start_of(index); barriers < start; ++barriers) g.sync();
+    wait_until(tiles.start_of(index));
 
     const strip<Cells> work{.profile = profile,
                             .letter_stride = divide_up(bands * band_lane_rows, Cells::word_rows) * lanes * 4,
@@ -70,7 +74,7 @@ __host__ __device__ __forceinline__ void align_with(Group& g, const alignment_ar
     best = cuda::maximum<>{}(best, sweep(g, work, bands));
     barriers += tiles.chunks();
   }
-  for (const auto end = tiles.barriers(); barriers < end; ++barriers) g.sync();
+  wait_until(tiles.barriers());
 
   best = g.warp().reduce(best, cuda::maximum<>{});
   if (lane == 0) warp_bests[g.warp_rank()] = best;

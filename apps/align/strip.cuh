@@ -55,11 +55,11 @@ class lane_column {
     for (unsigned row = 0; row < Rows; ++row) {
       const score matched = Cells::add_part(diagonal, letter.word[row / Cells::word_rows], row % Cells::word_rows);
       diagonal = cells_[row];
-      cells_[row] = Cells::max_or_zero(matched, gaps_right_[row], gap_down);
-      const score opened = cells_[row] - open;
+      cells_[row] = Cells::max(matched, gaps_right_[row], gap_down);
+      const score opened = Cells::subtract_or_zero(cells_[row], open);
       gaps_right_[row] = Cells::add_max(gaps_right_[row], -extend, opened);
       gap_down = Cells::add_max(gap_down, -extend, opened);
-      if (row % 2 == 1) best_ = Cells::max_or_zero(best_, cells_[row - 1], cells_[row]);
+      if (row % 2 == 1) best_ = Cells::max(best_, cells_[row - 1], cells_[row]);
     }
     return Cells::pack(cells_[Rows - 1], gap_down);
   }
@@ -69,7 +69,7 @@ class lane_column {
  private:
   static_assert(Rows % 2 == 0, "the best score takes in two rows at a time");
 
-  // A gap that scores zero is as good as none, since no cell falls below zero.
+  // Gaps never score below zero. That gives the cells their floor of zero, and changes no other cell.
   score cells_[Rows]{};
   score gaps_right_[Rows]{};
   score corner_ = 0;  // the cell above the first row

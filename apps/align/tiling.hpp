@@ -15,11 +15,13 @@ namespace warploom::align {
 inline constexpr unsigned lanes = 32;
 inline constexpr unsigned widest_group = 16;  ///< warps; more would leave a lane too few registers for its rows
 
-inline constexpr unsigned band_lane_rows = 2;  ///< a strip is a whole number of bands, each this many rows a lane
+// Each height of strip has its own loop, unrolled over a block of columns, and an SM runs all of them at once.
+// Finer bands or longer blocks save instructions, but lose more than that once the loops outgrow the instruction cache.
+inline constexpr unsigned band_lane_rows = 4;  ///< a strip is a whole number of bands, each this many rows a lane
 inline constexpr unsigned band_rows = band_lane_rows * lanes;
-inline constexpr unsigned most_strip_bands = 8;
+inline constexpr unsigned most_strip_bands = 4;
 
-inline constexpr unsigned block_steps = 4;   ///< columns between two accesses to the seam
+inline constexpr unsigned block_steps = 2;   ///< columns between two accesses to the seam
 inline constexpr unsigned chunk_steps = 32;  ///< columns between two barriers
 /// The last lane trails the first by a chunk, so a strip must stay two chunks behind the strip above it.
 inline constexpr unsigned lag_chunks = 2;
