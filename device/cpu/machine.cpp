@@ -194,6 +194,7 @@ machine::~machine() { multiprocessors_.clear(); }
 void machine::run(const program& code, const grid& g) {
   std::atomic<u32> next_block{0};
   std::vector<std::jthread> threads;
+  threads.reserve(multiprocessors_.size());
   for (u32 index = 0; index < smaller<std::size_t>(multiprocessors_.size(), g.sizes.blocks); ++index) {
     threads.emplace_back([&, index] {
       for (u32 block = next_block++; block < g.sizes.blocks && !trapped(); block = next_block++) {

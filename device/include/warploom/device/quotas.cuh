@@ -60,7 +60,8 @@ WARPLOOM_FN float find_quota(const sizing& sizes, const offer& found, const floa
 
   // A team runs whole units, so each queue aims to end one unit early. One whose teams have time for a single unit is
   // critical: it starts them all now, and the other queues share what that leaves.
-  const float rounds = found.left != 0 ? quotient(units, work * usage::of(work, size).times_in(whole)) : 1;
+  const float fair = work * usage::of(work, size).times_in(whole);
+  const float rounds = found.left != 0 ? quotient(units, fair) : 1;
   const bool critical = rounds <= 1.5F;
   const float teams = smaller(critical ? units : quotient(units, larger(rounds - 1, 1.0F)), whole.warps);
   const usage urgent = usage::of(critical ? teams : 0, size);
@@ -69,7 +70,7 @@ WARPLOOM_FN float find_quota(const sizing& sizes, const offer& found, const floa
   const usage evenly = usage::of(even, size);
 
   // As far as memory is to spare, lean toward the costly queues, so that the batch ends on short units.
-  const float weight = relative(critical ? 0 : cost);
+  const float weight = smaller(1.5F * relative(critical ? 0 : cost), 1.0F);  // small differences are noise
   const float eager = 64 * relative(even * weight * weight * (tune[1] > 0 ? weight * weight : 1));
   const usage eagerly = usage::of(eager, size);
   const float even_scale = evenly.times_in(room);

@@ -129,7 +129,7 @@ WARPLOOM_FN void attend_to_unit(const grid& g, seat& self) {
   if (const u64 failure = self.failure.exchange(0); failure != 0) log_failure(g, self, static_cast<u32>(failure));
   if (g.pool.trace_capacity != 0) trace_unit(g, self);
   if (self.job.spawned()) return;
-  if (u8* marks = fetch<u8*>(&g.slot(self.job.sequence).batch.header.marks); marks != nullptr) {
+  if (u8* marks = fetch<batch_header, 16>(&g.slot(self.job.sequence).batch.header).marks; marks != nullptr) {
     release_fence<scope::system>();  // pairs with the acquire in batch::unit_ready
     WARPLOOM_EITHER(*static_cast<volatile u8*>(marks + self.unit.index()) = 1,
                     __atomic_store_n(marks + self.unit.index(), u8{1}, __ATOMIC_RELEASE));

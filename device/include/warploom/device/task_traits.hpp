@@ -69,7 +69,7 @@ template <class Task, class... Tasks>
 constexpr bool check_task() {
   constexpr bool wrong = sizeof(Task) == 0;  // false, but only once instantiated
   if constexpr (!requires { typename Task::unit; }) {
-    static_assert(wrong, "warploom: a task needs a member type `unit`");
+    static_assert(wrong, "warploom: a task needs a member type unit");
   } else if constexpr (!std::is_trivially_copyable_v<Task> || !std::is_trivially_copyable_v<typename Task::unit>) {
     static_assert(wrong, "warploom: a task and its unit must be trivially copyable; hold pointers, not containers");
   } else if constexpr (sizeof(Task) > largest_task || alignof(Task) > largest_alignment) {
@@ -79,10 +79,10 @@ constexpr bool check_task() {
   } else if constexpr (!requires(const Task task, typename Task::unit unit) {
                          { task.needs(unit) } -> std::convertible_to<demand>;
                        }) {
-    static_assert(wrong, "warploom: a task needs `__host__ __device__ warploom::demand needs(unit) const`");
+    static_assert(wrong, "warploom: a task needs __host__ __device__ warploom::demand needs(unit) const");
   } else if constexpr (!spawning_task<Task, Tasks...> &&
                        !requires(const Task task, group& g, typename Task::unit unit) { task(g, unit); }) {
-    static_assert(wrong, "warploom: a task needs `void operator()(warploom::group&, unit) const`");
+    static_assert(wrong, "warploom: a task needs void operator()(warploom::group&, unit) const");
   } else if constexpr (max_warps_of<Task>() < 1 || max_warps_of<Task>() > most_warps) {
     static_assert(wrong, "warploom: a task's max_warps must be from 1 to 32");
   } else {

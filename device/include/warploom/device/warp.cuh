@@ -58,18 +58,25 @@ class warp {
   template <class T, class Op>
   WARPLOOM_FN T reduce(T value, Op op) const {
 #ifdef __CUDA_ARCH__
-    if constexpr (std::is_same_v<T, int> || std::is_same_v<T, unsigned>) {
-      constexpr unsigned lanes = detail::all_lanes;
-      if (is<cuda::std::plus, T, Op>) return __reduce_add_sync(lanes, value);
-      if (is<cuda::minimum, T, Op>) return __reduce_min_sync(lanes, value);
-      if (is<cuda::maximum, T, Op>) return __reduce_max_sync(lanes, value);
-      if (is<cuda::std::bit_and, T, Op>) return static_cast<T>(__reduce_and_sync(lanes, static_cast<unsigned>(value)));
-      if (is<cuda::std::bit_or, T, Op>) return static_cast<T>(__reduce_or_sync(lanes, static_cast<unsigned>(value)));
-      if (is<cuda::std::bit_xor, T, Op>) return static_cast<T>(__reduce_xor_sync(lanes, static_cast<unsigned>(value)));
-    }
+    constexpr unsigned lanes = detail::all_lanes;
+    if constexpr (is<cuda::std::plus, T, Op>) {
+      return __reduce_add_sync(lanes, value);
+    } else if constexpr (is<cuda::minimum, T, Op>) {
+      return __reduce_min_sync(lanes, value);
+    } else if constexpr (is<cuda::maximum, T, Op>) {
+      return __reduce_max_sync(lanes, value);
+    } else if constexpr (is<cuda::std::bit_and, T, Op>) {
+      return static_cast<T>(__reduce_and_sync(lanes, static_cast<unsigned>(value)));
+    } else if constexpr (is<cuda::std::bit_or, T, Op>) {
+      return static_cast<T>(__reduce_or_sync(lanes, static_cast<unsigned>(value)));
+    } else if constexpr (is<cuda::std::bit_xor, T, Op>) {
+      return static_cast<T>(__reduce_xor_sync(lanes, static_cast<unsigned>(value)));
+    } else
 #endif
-    for (unsigned mask = 1; mask < detail::warp_size; mask *= 2) value = op(value, shfl_xor(value, mask));
-    return value;
+    {
+      for (unsigned mask = 1; mask < detail::warp_size; mask *= 2) value = op(value, shfl_xor(value, mask));
+      return value;
+    }
   }
 
   /// Combines the values of the lanes below this one, in order. `op` is associative. Lane 0 gets `T{}`.
@@ -88,7 +95,8 @@ class warp {
   static constexpr bool native = std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8);
 
   template <template <class> class Functor, class T, class Op>
-  static constexpr bool is = std::is_same_v<Op, Functor<void>> || std::is_same_v<Op, Functor<T>>;
+  static constexpr bool is = (std::is_same_v<T, int> || std::is_same_v<T, unsigned>) &&
+                             (std::is_same_v<Op, Functor<void>> || std::is_same_v<Op, Functor<T>>);
 };
 
 }  // namespace warploom
