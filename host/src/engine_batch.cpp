@@ -46,7 +46,7 @@ std::vector<failure> host_engine::failures(batch_state& batch) {
 
 std::size_t host_engine::progress(batch_state& batch) {
   const u32 so_far = batch.home->progress_of(batch.sequence);
-  if (!has_ended(batch)) return so_far;
+  if (!await(batch, {})) return so_far;  // which notices a fault, for a caller that loops on this alone
   const std::optional<verdict> result = verdict_of(batch);
   return result ? result->finished : batch.count;
 }

@@ -83,7 +83,7 @@ bool host_engine::wait_for_kernels(std::chrono::nanoseconds timeout) {
   dismiss();
   const std::function<bool()> resident_has_left = device_->resident_fence();
   lock.unlock();
-  return wait_until(resident_has_left, [&] { return poll_fault(); }, timeout);
+  return wait_until(resident_has_left, [&] { return device_is_dead(); }, timeout);
 }
 
 void host_engine::park() {
@@ -104,8 +104,9 @@ void host_engine::shut_down() noexcept {
     }
   };
   exit_guard_.reset();
-  attempt([&] { park(); });
-  attempt([&] { wait_until([&] { return lock_type{mutex_}, launches_.finished(); }, [&] { return poll_fault(); }); });
+  attempt([&] { wait_for_kernels(std::chrono::nanoseconds::max()); });
+  const auto launches_have_left = [&] { return lock_type{mutex_}, launches_.finished(); };
+  attempt([&] { wait_until(launches_have_left, [&] { return device_is_dead(); }); });
   if (trace_ != nullptr) attempt([&] { trace_->write(*device_, shape_); });
   poll_fault();
   attempt([&] { forget_graphs(true); });

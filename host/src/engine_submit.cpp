@@ -159,7 +159,6 @@ void host_engine::publish(packed_batch& packed, std::shared_ptr<batch_state> sta
   bool needs_launch = policy_.before_publishing({.now = now,
                                                  .closed = closed.load(),
                                                  .stream_busy = behind.has_value(),
-                                                 .ordered = (header.flags & batch_flag::ordered) != 0,
                                                  .sequence = sequence,
                                                  .retired = resident_.retired()});
   header.launch = policy_.current();

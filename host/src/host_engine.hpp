@@ -71,6 +71,8 @@ class host_engine final : public engine {
 
   /// Asks the device whether it has faulted. Call it without the lock.
   bool poll_fault();
+  /// Stricter than that: a refused launch also faults the engine, but the kernels before it go on using its memory.
+  bool device_is_dead() const { return device_->fault().has_value(); }
   void set_fault(std::string message);
   void throw_if_faulted() const;
 

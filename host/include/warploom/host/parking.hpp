@@ -26,7 +26,6 @@ class launch_policy {
     clock::time_point now;
     u32 closed;        ///< the newest launch that has begun to park
     bool stream_busy;  ///< the batch must wait for the caller's stream
-    bool ordered;      ///< the batch waits for all earlier ones anyway
     u64 sequence;
     u64 retired;  ///< all batches before this one have ended
   };
@@ -57,13 +56,13 @@ class launch_policy {
     return true;
   }
 
-  /// The next launch starts only when this one has drained. A batch that was promised not to wait for earlier ones must
-  /// not be put behind a long one that way, so it stays until those from before the lease ran out have ended.
+  /// The next launch starts only when this one has drained. An overlapping batch, this one or any later, must not be
+  /// put behind a long one that way, so the launch stays until those from before the lease ran out have ended.
   bool lease_is_up(const situation& at) {
     if (tenure_ != tenure::one_lease || at.now - started_ < lease) return false;
     if (!expired_) expired_at_ = at.sequence;
     expired_ = true;
-    return at.ordered || at.retired >= expired_at_;
+    return at.retired >= expired_at_;
   }
 
   u32 current_;
