@@ -1,0 +1,124 @@
+// The host's survey of a batch, and its counting sort.
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <random>
+#include <vector>
+
+#include <warploom/host/binning.hpp>
+#include <warploom/host/error.hpp>
+
+#include "host/geometries.hpp"
+
+namespace warploom::detail {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+template <class T>
+T read_at(const std::byte* place) {
+  T value;
+  std::memcpy(&value, place, sizeof value);
+  return value;
+}
+
+struct surveyed {
+  std::vector<need> needs;
+  survey found;
+
+  surveyed(const sizing& sizes, const std::vector<demand>& demands) : needs(demands.size()) {
+    found = take_survey(
+        sizes, demands.size(), [&](std::size_t index) { return demands[index]; },
+        [&](std::size_t index, need each) { needs[index] = each; });
+  }
+};
+
+std::vector<demand> random_demands(const sizing& sizes, u32 count) {
+  std::mt19937 random{count};
+  const auto up_to = [&](double most) { return std::pow(most, std::uniform_real_distribution<>{}(random)); };
+  std::vector<demand> demands(count);
+  for (demand& each : demands) {
+    each = {up_to(sizes.max_shared_bytes) - 1, random() % 2 == 0 ? 1 : up_to(sizes.max_warps), up_to(100)};
+  }
+  return demands;
+}
+
+TEST(surveys, find_the_largest_of_each_field) {
+  const survey found = surveyed(large_gpu, {{500, 1, 1}, {100, 4, 2}, {200, 2, 9}}).found;
+  EXPECT_EQ(found.most.bytes, 500U);
+  EXPECT_EQ(found.most.warps, 4U);
+  EXPECT_EQ(found.most.cost, cost_code(9));
+}
+
+TEST(surveys, ask_for_a_sort_only_where_the_order_matters) {
+  const auto sorts = [](const std::vector<demand>& demands) {
+    return surveyed(large_gpu, demands).found.worth_sorting(large_gpu);
+  };
+  EXPECT_FALSE(sorts({}));
+  EXPECT_FALSE(sorts({{100'000, 4, 3}, {100'000, 4, 3}}));
+  EXPECT_FALSE(sorts({{100}, {2000}}));
+  EXPECT_TRUE(sorts({{100}, {100'000}}));
+  EXPECT_TRUE(sorts({{100, 1, 1}, {100, 1, 50}}));
+}
+
+/// Bins random units, each of which is its own index times 7, and checks all that the device relies on.
+void check_binning(const sizing& sizes, u32 count) {
+  const surveyed batch{sizes, random_demands(sizes, count)};
+  std::vector<u32> units(count);
+  for (u32 index = 0; index < count; ++index) units[index] = index * 7;
+  constexpr std::size_t stride = entry_bytes(sizeof(u32));
+  std::vector<std::byte> binned(queue_table_bytes + count * stride);
+  bin_entries(sizes, {batch.needs, reinterpret_cast<const std::byte*>(units.data()), sizeof(u32)}, batch.found.most,
+              binned.data());
+
+  std::vector<int> seen(count);
+  u32 place = 0;
+  for (u32 queue = 0; queue < queue_count; ++queue) {
+    const auto bounds = read_at<queue_bounds>(binned.data() + queue * sizeof(queue_bounds));
+    ASSERT_TRUE(bounds.end >= place && bounds.end <= count);
+    for (u32 held_pages = bounds.most.pages(); place < bounds.end; ++place) {
+      const std::byte* entry = binned.data() + queue_table_bytes + place * stride;
+      const auto header = read_at<entry_header>(entry);
+      ++seen.at(header.index());
+      ASSERT_EQ(read_at<u32>(entry + sizeof header), header.index() * 7);
+      ASSERT_EQ(header.bytes(), batch.needs[header.index()].bytes);
+      ASSERT_EQ(header.warps(), batch.needs[header.index()].warps);
+      ASSERT_LE(header.warps(), bounds.most.warps());
+      ASSERT_LE(slab_pages(sizes, header.bytes()), held_pages) << "it does not fit the slab of the unit before it";
+      held_pages = slab_pages(sizes, header.bytes());
+    }
+  }
+  EXPECT_THAT(seen, ::testing::Each(1));
+}
+
+TEST(binning, queues_each_unit_once_so_that_it_fits_the_slab_of_the_one_before) {
+  for (const sizing& sizes : geometries) {
+    for (const u32 count : {0U, 1U, 2U, 33U, 1000U, 20'000U}) check_binning(sizes, count);
+  }
+}
+
+TEST(binning, lists_indices_in_order_at_the_width_of_the_unit) {
+  const std::vector<need> needs(300, {16, 0, 1});
+  constexpr std::size_t stride = entry_bytes(sizeof(u16));
+  std::vector<std::byte> entries(needs.size() * stride);
+  list_entries({needs, nullptr, sizeof(u16)}, entries.data());
+  for (u32 index = 0; index < needs.size(); ++index) {
+    EXPECT_EQ(read_at<entry_header>(&entries[index * stride]).index(), index);
+    EXPECT_EQ(read_at<u16>(&entries[index * stride + sizeof(entry_header)]), index);
+  }
+}
+
+TEST(limits, are_inclusive_and_their_errors_say_what_to_change) {
+  const auto check = [](bool may_spill, std::optional<std::size_t> unit, demand asked) {
+    return [=] { check_demand(large_gpu, 1000, may_spill, unit, asked); };
+  };
+  EXPECT_NO_THROW(check(false, 3, {1000, 32})());
+  EXPECT_NO_THROW(check(false, 3, {0, auto_warps})());
+  EXPECT_THAT(check(false, 3, {1001}), ThrowsMessage<error>(HasSubstr("may_spill")));
+  EXPECT_THAT(check(true, 3, {1001}), ThrowsMessage<error>(HasSubstr("spill_bytes")));
+  EXPECT_THAT(check(false, std::nullopt, {0, 33}), ThrowsMessage<error>(HasSubstr("device_units::most needs 33")));
+}
+
+}  // namespace
+}  // namespace warploom::detail

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <cstddef>
+
+namespace warploom::testing {
+
+/// How many times this thread has called `operator new`.
+std::size_t allocations_so_far();
+
+}  // namespace warploom::testing

@@ -1,0 +1,99 @@
+// From a demand to a width, a slab and a place in the queues.
+#include <gtest/gtest.h>
+
+#include <bit>
+#include <cmath>
+
+#include "host/geometries.hpp"
+
+namespace warploom::detail {
+namespace {
+
+TEST(slabs, hold_every_size_with_its_guards_and_waste_at_most_a_sixteenth) {
+  for (const sizing& sizes : geometries) {
+    u32 previous = 0;
+    for (u32 bytes = 0; bytes <= sizes.max_shared_bytes; ++bytes) {
+      const u32 pages = slab_pages(sizes, bytes);
+      const u32 least = divide_up(bytes + 2 * sizes.guard, page_bytes);
+      ASSERT_GE(pages, larger(least, previous)) << bytes;
+      ASSERT_LE(pages, smaller(least + least / 16, sizes.arena_pages)) << bytes;
+      previous = pages;
+    }
+  }
+}
+
+TEST(slabs, of_the_largest_arena_still_have_a_class) { EXPECT_LT(size_class(most_arena_pages), size_classes); }
+
+TEST(slabs, of_units_that_spill_are_a_whole_arena) {
+  for (const sizing& sizes : geometries) {
+    EXPECT_EQ(slab_pages(sizes, 1 << 20), sizes.arena_pages);
+    EXPECT_EQ(slab_pages(sizes, impossible_bytes), sizes.arena_pages);
+  }
+}
+
+TEST(slabs, always_fit_only_if_each_warp_can_have_one) {
+  EXPECT_TRUE(always_fits(large_gpu, {4096, 0, 1}));
+  EXPECT_FALSE(always_fits(large_gpu, {large_gpu.arena_pages * page_bytes / 32 + 1, 0, 1}));
+}
+
+TEST(automatic_widths, are_powers_of_two_that_grow_with_the_bytes_and_shrink_with_the_batch) {
+  for (const sizing& sizes : geometries) {
+    for (u32 count = 1; count < 1'000'000; count *= 3) {
+      for (u32 bytes = 0; bytes < 1'000'000; bytes += 777) {
+        const u32 warps = automatic_width(sizes, bytes, count);
+        ASSERT_TRUE(std::has_single_bit(warps) && warps <= sizes.max_warps) << warps;
+        ASSERT_LE(warps, automatic_width(sizes, bytes + 777, count));
+        ASSERT_GE(warps, automatic_width(sizes, bytes, count * 3));
+      }
+    }
+  }
+}
+
+TEST(automatic_widths, give_a_tiny_unit_one_warp_and_a_whole_arena_the_block) {
+  EXPECT_EQ(automatic_width(large_gpu, 100, 1), 1U);
+  EXPECT_EQ(automatic_width(large_gpu, large_gpu.max_shared_bytes, 1'000'000), 32U);
+}
+
+TEST(needs, keep_an_explicit_width_and_mark_what_is_impossible) {
+  const need kept = resolve(large_gpu, {.shared_bytes = 1001, .warps = 7}, 10);
+  EXPECT_EQ(kept.bytes, 1001U);
+  EXPECT_EQ(kept.warps, 7U);
+  for (const demand asked : {demand{.warps = 0}, demand{.warps = 33}, demand{.warps = -1}, demand{.shared_bytes = -1},
+                             demand{.shared_bytes = std::size_t{1} << 32}}) {
+    EXPECT_EQ(resolve(large_gpu, asked, 10).bytes, impossible_bytes);
+  }
+}
+
+TEST(costs, keep_their_order_on_any_scale_and_ignore_nonsense) {
+  for (int power = -100; power < 100; ++power) {
+    EXPECT_LT(cost_code(std::ldexp(1.0F, power)), cost_code(std::ldexp(1.02F, power)));
+  }
+  EXPECT_EQ(cost_code(-5), cost_code(0));
+  EXPECT_EQ(cost_code(std::nanf("")), cost_code(0));
+}
+
+TEST(sort_keys, put_costly_and_large_units_first) {
+  const auto key = [](u32 bytes, float cost) {
+    return sort_key(large_gpu, {bytes, cost_code(cost), 1}, cost_code(1000));
+  };
+  EXPECT_LT(key(1000, 1000), key(1000, 10));
+  EXPECT_LT(key(2000, 1000), key(1000, 1000));
+  EXPECT_LT(key(100'000, 1000), key(2000, 1000));
+}
+
+TEST(sort_keys, name_a_queue_whose_shape_fits_the_unit_and_the_block) {
+  for (const sizing& sizes : geometries) {
+    for (u16 warps = 1; warps <= sizes.max_warps; ++warps) {
+      for (u32 bytes = 0; bytes < 300'000; bytes += 333) {
+        const u32 key = sort_key(sizes, {bytes, 0, warps}, cost_code(1));
+        ASSERT_LT(key, sort_keys);
+        const shape room = queue_shape(sizes, key, sizes.max_warps);
+        ASSERT_EQ(room.pages(), slab_pages(sizes, bytes));
+        ASSERT_TRUE(room.warps() >= warps && room.warps() <= sizes.max_warps) << warps << " warps";
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace warploom::detail

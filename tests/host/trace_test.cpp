@@ -1,0 +1,124 @@
+// The file that WARPLOOM_TRACE names.
+#include <unistd.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "host/driver.hpp"
+
+namespace warploom::testing {
+namespace {
+
+using nlohmann::json;
+
+class traces : public backend_test {
+ protected:
+  traces() {
+    static int tests = 0;
+    folder_ /= "warploom-trace-" + std::to_string(getpid()) + "-" + std::to_string(++tests);
+    std::filesystem::create_directory(folder_);
+    trace_to("trace.json");
+  }
+  ~traces() override {
+    unsetenv("WARPLOOM_TRACE");
+    std::filesystem::remove_all(folder_);
+  }
+
+  void trace_to(const char* name) const { setenv("WARPLOOM_TRACE", (folder_ / name).c_str(), 1); }
+  json read(const char* name = "trace.json") const { return json::parse(std::ifstream{folder_ / name}); }
+
+  static std::vector<json> events(const json& trace, const char* key, const char* value) {
+    std::vector<json> found;
+    for (const json& event : trace.at("traceEvents")) {
+      if (event.value(key, "") == value) found.push_back(event);
+    }
+    return found;
+  }
+
+ private:
+  std::filesystem::path folder_ = std::filesystem::temp_directory_path();
+};
+WARPLOOM_TEST_ON_BOTH(traces);
+
+/// The pages that a unit held, and when.
+struct tenancy {
+  int block;
+  double start;
+  double end;
+  u32 first_byte;
+  u32 end_byte;
+
+  explicit tenancy(const json& unit)
+      : block{unit.at("pid")},
+        start{unit.at("ts")},
+        end{start + unit.at("dur").get<double>()},
+        first_byte{unit.at("args").at("slab_offset")},
+        end_byte{first_byte + unit.at("args").at("slab_bytes").get<u32>()} {}
+
+  bool collides_with(const tenancy& other) const {
+    constexpr double rounding = 0.002;
+    return block == other.block && std::max(start, other.start) + rounding < std::min(end, other.end) &&
+           std::max(first_byte, other.first_byte) < std::min(end_byte, other.end_byte);
+  }
+};
+
+TEST_P(traces, show_each_unit_once_in_a_slab_of_its_own) {
+  constexpr u32 size = 1500;
+  driver{settings()}.submit(size).wait();
+  const json trace = read();
+  EXPECT_EQ(trace.at("otherData").at("units_left_out"), 0);
+
+  std::vector<int> seen(size);
+  std::vector<tenancy> earlier;
+  for (const json& event : events(trace, "cat", "unit")) {
+    const json& details = event.at("args");
+    const u32 unit = details.at("unit");
+    ++seen.at(unit);
+    ASSERT_EQ(details.at("bytes"), driver::bytes_of(unit));
+    ASSERT_EQ(details.at("warps"), driver::warps_of(unit));
+    const tenancy held{event};
+    ASSERT_GE(held.end_byte - held.first_byte, driver::bytes_of(unit));
+    ASSERT_LE(held.end_byte, trace.at("otherData").at("arena_bytes").get<u32>());
+    for (const tenancy& other : earlier) ASSERT_FALSE(held.collides_with(other)) << event;
+    earlier.push_back(held);
+  }
+  EXPECT_THAT(seen, ::testing::Each(1));
+}
+
+TEST_P(traces, show_what_the_host_did_and_each_unit_after_its_doorbell) {
+  {
+    driver rt{settings()};
+    rt.submit(10);
+    rt.park();
+    rt.replay();
+  }
+  const json trace = read();
+  EXPECT_EQ(events(trace, "name", "bin").size(), 2U);  // the plan, and the first batch
+  EXPECT_EQ(events(trace, "name", "wake").size(), 2U);
+  EXPECT_EQ(events(trace, "name", "park").size(), 1U);
+  const std::vector<json> doorbells = events(trace, "name", "doorbell");
+  const std::vector<json> units = events(trace, "cat", "unit");
+  ASSERT_EQ(doorbells.size(), 2U);
+  ASSERT_EQ(units.size(), 110U);
+  for (const json& unit : units) {
+    const json& doorbell = doorbells.at(unit.at("args").at("batch").get<std::size_t>());
+    EXPECT_GE(unit.at("ts").get<double>() + 0.002, doorbell.at("ts").get<double>());
+  }
+}
+
+TEST_P(traces, of_a_second_runtime_get_a_file_of_their_own) {
+  driver{settings()}.submit(3);
+  driver{settings()}.submit(5);
+  EXPECT_EQ(events(read(), "cat", "unit").size(), 3U);
+  EXPECT_EQ(events(read("trace.2.json"), "cat", "unit").size(), 5U);
+}
+
+TEST_P(traces, that_cannot_be_written_are_refused_at_the_start) {
+  trace_to("missing/trace.json");
+  EXPECT_THAT([&] { driver{settings()}.park(); }, throws_with("WARPLOOM_TRACE", "missing/trace.json"));
+}
+
+}  // namespace
+}  // namespace warploom::testing

@@ -1,0 +1,123 @@
+// A platform that passes everything on to a real one, except where a test's script says otherwise.
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <thread>
+
+#include "support/fixture.hpp"
+
+namespace warploom::testing {
+
+enum class launch_style {
+  prompt,
+  when_asked,  ///< the driver holds launches back until the host asks after them
+  sanitized,   ///< prompt, but `device_facts::launches_block` is set
+  blocking,    ///< a launch returns when its kernel has ended
+};
+
+/// Must outlive the runtime that is made with its `knobs`, and that runtime's handles.
+struct platform_script {
+  launch_style style = launch_style::prompt;
+  std::atomic<bool> hold_launches{false};  ///< with `when_asked`: even then
+  std::atomic<bool> refuse_launches{false};
+  std::atomic<bool> stream_is_busy{false};
+  std::atomic<bool> out_of_pinned{false};
+  std::atomic<u64> device_budget{~u64{0}};
+
+  // What the platform has seen.
+  std::atomic<u64> launches{0};
+  std::atomic<u64> allocations{0};
+  std::atomic<u64> pinned_bytes{0};
+  std::atomic<u64> device_bytes{0};
+
+  detail::tuning knobs();
+};
+
+class fake_platform final : public detail::platform {
+ public:
+  fake_platform(std::unique_ptr<platform> real, platform_script& script)
+      : real_{std::move(real)}, script_{script}, facts_{real_->facts()} {
+    facts_.launches_block |= script.style == launch_style::sanitized || script.style == launch_style::blocking;
+  }
+
+  const detail::device_facts& facts() const override { return facts_; }
+
+  std::byte* allocate(detail::memory_kind kind, std::size_t bytes) override {
+    const std::scoped_lock lock{mutex_};
+    const bool pinned = kind == detail::memory_kind::mapped;
+    if (pinned && script_.out_of_pinned) throw error{"out of pinned memory"};
+    if (!pinned && script_.device_bytes + bytes > script_.device_budget) throw error{"out of device memory"};
+    std::byte* memory = real_->allocate(kind, bytes);
+    ++script_.allocations;
+    in_use(kind) += sizes_[memory] = bytes;
+    return memory;
+  }
+
+  void release(detail::memory_kind kind, std::byte* memory) noexcept override {
+    const std::scoped_lock lock{mutex_};
+    in_use(kind) -= sizes_.extract(memory).mapped();
+    real_->release(kind, memory);
+  }
+
+  detail::stream_state query(detail::stream_handle stream, bool capture_only) override {
+    return script_.stream_is_busy && !capture_only ? detail::stream_state::busy : real_->query(stream, capture_only);
+  }
+
+  void launch_resident(const detail::grid& g) override {
+    if (script_.refuse_launches) throw error{"the launch was refused"};
+    const std::scoped_lock lock{mutex_};
+    ++script_.launches;
+    if (script_.style == launch_style::when_asked) return held_.push_back(g);
+    real_->launch_resident(g);
+    if (script_.style != launch_style::blocking) return;
+    for (const auto ended = real_->resident_fence(); !ended();) std::this_thread::yield();
+  }
+
+  std::function<bool()> resident_fence() override {
+    const std::scoped_lock lock{mutex_};
+    send_held_launches();
+    return real_->resident_fence();
+  }
+
+  std::optional<std::string> fault() override {
+    const std::scoped_lock lock{mutex_};
+    if (!script_.hold_launches) send_held_launches();
+    return real_->fault();
+  }
+
+  void zero(void* device, std::size_t bytes) override { real_->zero(device, bytes); }
+  void copy(void* to, const void* from, std::size_t bytes) override { real_->copy(to, from, bytes); }
+  void snapshot(void* to, const void* from, std::size_t bytes) override { real_->snapshot(to, from, bytes); }
+  void order_resident_after(detail::stream_handle stream) override { real_->order_resident_after(stream); }
+  std::unique_ptr<detail::launch_chain> make_chain() override { return real_->make_chain(); }
+  void capture(const detail::grid& g, detail::stream_handle stream, std::shared_ptr<void> token) override {
+    real_->capture(g, stream, std::move(token));
+  }
+
+ private:
+  std::atomic<u64>& in_use(detail::memory_kind kind) {
+    return kind == detail::memory_kind::mapped ? script_.pinned_bytes : script_.device_bytes;
+  }
+
+  void send_held_launches() {
+    for (const detail::grid& g : held_) real_->launch_resident(g);
+    held_.clear();
+  }
+
+  std::unique_ptr<platform> real_;
+  platform_script& script_;
+  detail::device_facts facts_;
+  std::mutex mutex_;
+  std::map<std::byte*, std::size_t> sizes_;
+  std::vector<detail::grid> held_;
+};
+
+inline detail::tuning platform_script::knobs() {
+  return {.wrap_platform = [this](std::unique_ptr<detail::platform> real) {
+    return std::make_unique<fake_platform>(std::move(real), *this);
+  }};
+}
+
+}  // namespace warploom::testing
