@@ -41,8 +41,8 @@ class soaker {
       : rt_{rt},
         size_{size},
         tiny_{rt, random_units(size, 1, 256), {256}},
-        mixed_{rt, random_units(size / 32, 2, rt.info().max_shared_bytes, 32, 100), {200'000, 32, 100}},
-        spilling_{rt, random_units(size / 256, 3, 1 << 20, 8), {1 << 20, 8}} {}
+        mixed_{rt, random_units(size / 64, 2, rt.info().max_shared_bytes, 32, 100), {200'000, 32, 100}},
+        spilling_{rt, random_units(size / 512, 3, 1 << 20, 8), {1 << 20, 8}} {}
 
   u64 units_run = 0;
   u64 units_dropped = 0;
@@ -154,7 +154,7 @@ TEST_P(soak, loses_and_repeats_nothing_and_memory_stays_flat) {
   const auto goal = asked != nullptr ? static_cast<u64>(std::stod(asked)) : scaled(20'000'000, 20'000);
   platform_script script;
   auto rt = make_plain_runtime(settings(), script.knobs());
-  const u32 size = scaled(1 << 17, 1 << 10);
+  const u32 size = scaled(1 << 18, 1 << 11);
   soaker mix{rt, size};
   const auto run_until = [&](u64 units) {
     while (mix.units_run < units && !HasFailure()) {
