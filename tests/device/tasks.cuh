@@ -1,8 +1,6 @@
 // Tasks that record what the warp collectives and the atomics give them.
 #pragma once
 
-#pragma nv_diag_suppress 128  // warp::reduce with bit_xor returns before its general loop
-
 #include <warploom/warploom.cuh>
 
 #include "support/fixture.hpp"

@@ -28,9 +28,8 @@ struct surveyed {
   survey found;
 
   surveyed(const sizing& sizes, const std::vector<demand>& demands) : needs(demands.size()) {
-    found = take_survey(
-        sizes, demands.size(), [&](std::size_t index) { return demands[index]; },
-        [&](std::size_t index, need each) { needs[index] = each; });
+    const auto demand_of = [&](std::size_t index) { return demands[index]; };
+    found = take_survey(sizes, demands.size(), demand_of, needs.data(), [](std::size_t, std::size_t) {});
   }
 };
 
@@ -51,6 +50,31 @@ TEST(surveys, find_the_largest_of_each_field) {
   EXPECT_EQ(found.most.cost, cost_code(9));
 }
 
+TEST(surveys, see_one_odd_unit_wherever_it_lies) {
+  for (const u32 count : {1U, 2U, 3U, 4U, 5U, 8U, 9U, 1030U}) {
+    for (u32 odd = 0; odd < count; ++odd) {
+      std::vector<demand> demands(count, {100, 2, 1});
+      demands[odd] = {5000, 7, 3};
+      const survey found = surveyed(large_gpu, demands).found;
+      ASSERT_TRUE(found.most.bytes == 5000 && found.most.warps == 7 && found.most.cost == cost_code(3)) << odd;
+      ASSERT_EQ(found.bytes_differ && found.widths_differ && found.costs_differ, count > 1) << odd;
+    }
+  }
+}
+
+TEST(surveys, resolve_each_demand_as_the_device_does) {
+  std::vector<demand> demands = random_demands(large_gpu, 3000);
+  demands[5].warps = auto_warps;
+  demands[1500].warps = 0;
+  demands[2500].warps = 65'537;
+  demands[2999].shared_bytes = -1;
+  const surveyed batch{large_gpu, demands};
+  for (u32 index = 0; index < demands.size(); ++index) {
+    const need expected = resolve(large_gpu, demands[index], demands.size());
+    ASSERT_EQ(same_bits<u64>(batch.needs[index]), same_bits<u64>(expected)) << index;
+  }
+}
+
 TEST(surveys, ask_for_a_sort_only_where_the_order_matters) {
   const auto sorts = [](const std::vector<demand>& demands) {
     return surveyed(large_gpu, demands).found.worth_sorting(large_gpu);
@@ -69,7 +93,7 @@ void check_binning(const sizing& sizes, u32 count) {
   for (u32 index = 0; index < count; ++index) units[index] = index * 7;
   constexpr std::size_t stride = entry_bytes(sizeof(u32));
   std::vector<std::byte> binned(queue_table_bytes + count * stride);
-  bin_entries(sizes, {batch.needs, reinterpret_cast<const std::byte*>(units.data()), sizeof(u32)}, batch.found.most,
+  bin_entries(sizes, {batch.needs, reinterpret_cast<const std::byte*>(units.data()), sizeof(u32)}, batch.found,
               binned.data());
 
   std::vector<int> seen(count);
@@ -77,22 +101,24 @@ void check_binning(const sizing& sizes, u32 count) {
   for (u32 queue = 0; queue < queue_count; ++queue) {
     const auto bounds = read_at<queue_bounds>(binned.data() + queue * sizeof(queue_bounds));
     ASSERT_TRUE(bounds.end >= place && bounds.end <= count);
-    for (u32 held_pages = bounds.most.pages(); place < bounds.end; ++place) {
+    for (u16 ceiling = batch.found.most.cost; place < bounds.end; ++place) {
       const std::byte* entry = binned.data() + queue_table_bytes + place * stride;
       const auto header = read_at<entry_header>(entry);
       ++seen.at(header.index());
       ASSERT_EQ(read_at<u32>(entry + sizeof header), header.index() * 7);
       ASSERT_EQ(header.bytes(), batch.needs[header.index()].bytes);
       ASSERT_EQ(header.warps(), batch.needs[header.index()].warps);
-      ASSERT_LE(header.warps(), bounds.most.warps());
-      ASSERT_LE(slab_pages(sizes, header.bytes()), held_pages) << "it does not fit the slab of the unit before it";
-      held_pages = slab_pages(sizes, header.bytes());
+      ASSERT_LE(header.warps(), bounds.traits.most().warps());
+      ASSERT_LE(slab_pages(sizes, header.bytes()), bounds.traits.most().pages());
+      const u16 cost = batch.needs[header.index()].cost;
+      ASSERT_LE(cost_of(cost), cost_of(ceiling) * 1.25F) << "a much cheaper unit came first";
+      ceiling = smaller(ceiling, cost);
     }
   }
   EXPECT_THAT(seen, ::testing::Each(1));
 }
 
-TEST(binning, queues_each_unit_once_so_that_it_fits_the_slab_of_the_one_before) {
+TEST(binning, puts_each_unit_once_in_a_queue_that_it_fits_with_the_costliest_first) {
   for (const sizing& sizes : geometries) {
     for (const u32 count : {0U, 1U, 2U, 33U, 1000U, 20'000U}) check_binning(sizes, count);
   }

@@ -1,4 +1,4 @@
-// From a demand to a width, a slab and a place in the queues.
+// From a demand to a width and a slab.
 #include <gtest/gtest.h>
 
 #include <bit>
@@ -9,20 +9,15 @@
 namespace warploom::detail {
 namespace {
 
-TEST(slabs, hold_every_size_with_its_guards_and_waste_at_most_a_sixteenth) {
+TEST(slabs, are_the_fewest_pages_that_hold_the_unit_and_its_guards) {
   for (const sizing& sizes : geometries) {
-    u32 previous = 0;
     for (u32 bytes = 0; bytes <= sizes.max_shared_bytes; ++bytes) {
-      const u32 pages = slab_pages(sizes, bytes);
-      const u32 least = divide_up(bytes + 2 * sizes.guard, page_bytes);
-      ASSERT_GE(pages, larger(least, previous)) << bytes;
-      ASSERT_LE(pages, smaller(least + least / 16, sizes.arena_pages)) << bytes;
-      previous = pages;
+      const u32 held = slab_pages(sizes, bytes) * page_bytes;
+      ASSERT_GE(held, bytes + 2 * sizes.guard);
+      ASSERT_LT(held, bytes + 2 * sizes.guard + page_bytes);
     }
   }
 }
-
-TEST(slabs, of_the_largest_arena_still_have_a_class) { EXPECT_LT(size_class(most_arena_pages), size_classes); }
 
 TEST(slabs, of_units_that_spill_are_a_whole_arena) {
   for (const sizing& sizes : geometries) {
@@ -64,35 +59,11 @@ TEST(needs, keep_an_explicit_width_and_mark_what_is_impossible) {
   }
 }
 
-TEST(costs, keep_their_order_on_any_scale_and_ignore_nonsense) {
+TEST(costs, keep_their_order_on_any_scale_and_count_a_negative_one_as_zero) {
   for (int power = -100; power < 100; ++power) {
     EXPECT_LT(cost_code(std::ldexp(1.0F, power)), cost_code(std::ldexp(1.02F, power)));
   }
   EXPECT_EQ(cost_code(-5), cost_code(0));
-  EXPECT_EQ(cost_code(std::nanf("")), cost_code(0));
-}
-
-TEST(sort_keys, put_costly_and_large_units_first) {
-  const auto key = [](u32 bytes, float cost) {
-    return sort_key(large_gpu, {bytes, cost_code(cost), 1}, cost_code(1000));
-  };
-  EXPECT_LT(key(1000, 1000), key(1000, 10));
-  EXPECT_LT(key(2000, 1000), key(1000, 1000));
-  EXPECT_LT(key(100'000, 1000), key(2000, 1000));
-}
-
-TEST(sort_keys, name_a_queue_whose_shape_fits_the_unit_and_the_block) {
-  for (const sizing& sizes : geometries) {
-    for (u16 warps = 1; warps <= sizes.max_warps; ++warps) {
-      for (u32 bytes = 0; bytes < 300'000; bytes += 333) {
-        const u32 key = sort_key(sizes, {bytes, 0, warps}, cost_code(1));
-        ASSERT_LT(key, sort_keys);
-        const shape room = queue_shape(sizes, key, sizes.max_warps);
-        ASSERT_EQ(room.pages(), slab_pages(sizes, bytes));
-        ASSERT_TRUE(room.warps() >= warps && room.warps() <= sizes.max_warps) << warps << " warps";
-      }
-    }
-  }
 }
 
 }  // namespace
