@@ -13,11 +13,6 @@ channel::channel(platform& device, memory_cache& cache, const grid& shape, u32 s
       express_stamp_{origin},
       cancel_epoch_{origin} {
   grid_.slot_mask = slots - 1;
-  {
-    float t[7] = {1, 1};
-    if (const char* e = getenv("TUNE")) sscanf(e, "%f,%f,%f,%f,%f,%f,%f", t, t + 1, t + 2, t + 3, t + 4, t + 5, t + 6);
-    memcpy(grid_.tune, t, sizeof t);
-  }  // TUNE
   mapped_ = carve(cache, memory_kind::mapped, [&, &host = grid_.host](carver& array) {
     array(host.bell, 1);
     array(host.ring, slots);

@@ -32,11 +32,13 @@ WARPLOOM_FN item item_in_hand(const seat& self, u32 begin, u32 end) {
   return {self.job.source, begin, end & low_bits(30), as & 3};
 }
 
+WARPLOOM_FN i32 shared_items(const grid& g) {
+  return static_cast<i32>(g.control->signals[grid_control::available].load());
+}
+
 /// The queue is sized for its limit plus all that can be added between a check and its effect. So a writer never waits
 /// for a place that no reader has spoken for.
-WARPLOOM_FN bool shared_queue_has_room(const grid& g) {
-  return static_cast<i32>(g.control->signals[grid_control::available].load()) < static_cast<i32>(g.shared_limit);
-}
+WARPLOOM_FN bool shared_queue_has_room(const grid& g) { return shared_items(g) < static_cast<i32>(g.shared_limit); }
 
 /// Takes the next `count` places, and returns the first. Scalar.
 WARPLOOM_FN u32 reserve_shared(const grid& g, u32 count) {

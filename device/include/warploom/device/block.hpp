@@ -159,6 +159,7 @@ struct alignas(page_bytes) block_state {
 
   block_word<u32> lock;
   block_word<u32> handed;  ///< counts the relay's grants, so that the scout cannot miss one that came and went
+  block_word<u32> dry;     ///< a hint: the last queue that a leader found empty
   block_word<u32> request_turn;
   block_word<u32> relay_warp;  ///< a bit for the warp that is the grid's relay, if this block has it
 

@@ -88,8 +88,12 @@ WARPLOOM_FN range claim_more(const grid& g, seat& self, u32 now) {
   device_word<u64>& counter = g.slot(tag.batch()).queues[own.queue % queue_count].counter;
   const claim_state last = self.claims;
   const u32 run = next_run(g, last.run, now - last.claimed_at, last.left);
-  const bool wanted = last.left != 0 && !has_bit(block().recall.load(), warp_index());
+  // A batch ends with a failed claim from every warp, all on one counter. Spare it those that are sure to fail.
+  const u32 queue_name = tag.bits * queue_count + own.queue;
+  const bool wanted =
+      (last.left != 0) & (block().dry.load() != queue_name) & !has_bit(block().recall.load(), warp_index());
   const ticket claim{wanted ? counter.subtract(run) : 0};
+  if (wanted && claim.left() <= run) block().dry.store(queue_name);
   const bool strayed = claim.left() != 0 && claim.tag().bits != tag.bits;
   self.claims = {claim.left() - smaller(claim.left(), run), run, now, last.reported_at};
   if (!strayed) return won_by(claim, run, self.queue_end);

@@ -179,7 +179,6 @@ struct grid {
   u32 shared_mask;
   u32 shared_limit;  ///< beyond this many available items, the shared queue takes no more spawned work
   u64 idle_ns;
-  float tune[7];
 
   mapped_memory host;
   grid_control* control;

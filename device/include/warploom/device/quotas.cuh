@@ -48,9 +48,10 @@ WARPLOOM_FN float relative(float value) {
 }
 
 /// How many teams this lane's queue should have in a block, on average. Collective.
-WARPLOOM_FN float find_quota(const sizing& sizes, const offer& found, const float* tune) {
-  constexpr float planned_share = 0.88F;  // of the arena: a block's sample can exceed the average, and must still fit
+WARPLOOM_FN float find_quota(const sizing& sizes, const offer& found) {
+  constexpr float planned_share = 0.81F;  // of the arena: a block's sample can exceed the average, and must still fit
   constexpr float size_bias = 0.75F;  // large units should end first, since small ones can use the memory they leave
+  constexpr float early_units = 1.5F;
   const usage whole{static_cast<float>(sizes.block_warps), static_cast<float>(sizes.arena_pages) * planned_share};
   const shape size = found.most();
   const float cost = found.bounds.traits.mean_cost();
@@ -58,12 +59,12 @@ WARPLOOM_FN float find_quota(const sizing& sizes, const offer& found, const floa
   const float work =
       64 * relative(units * cost * (1 + quotient(size_bias * static_cast<float>(size.pages()), whole.pages)));
 
-  // A team runs whole units, so each queue aims to end one unit early. One whose teams have time for a single unit is
-  // critical: it starts them all now, and the other queues share what that leaves.
+  // A team runs whole units, so each queue aims to end `early_units` before the batch does. One whose teams have no
+  // more time than that is critical: it starts all its units now, and the other queues share what that leaves.
   const float fair = work * usage::of(work, size).times_in(whole);
   const float rounds = found.left != 0 ? quotient(units, fair) : 1;
-  const bool critical = rounds <= 1.5F;
-  const float teams = smaller(critical ? units : quotient(units, larger(rounds - 1, 1.0F)), whole.warps);
+  const bool critical = rounds <= early_units;
+  const float teams = smaller(critical ? units : quotient(units, larger(rounds - early_units, 1.0F)), whole.warps);
   const usage urgent = usage::of(critical ? teams : 0, size);
   const usage room{whole.warps - urgent.warps, whole.pages - urgent.pages};
   const float even = critical ? 0 : teams;
@@ -71,13 +72,13 @@ WARPLOOM_FN float find_quota(const sizing& sizes, const offer& found, const floa
 
   // As far as memory is to spare, lean toward the costly queues, so that the batch ends on short units.
   const float weight = smaller(1.5F * relative(critical ? 0 : cost), 1.0F);  // small differences are noise
-  const float eager = 64 * relative(even * weight * weight * (tune[1] > 0 ? weight * weight : 1));
+  const float eager = 64 * relative(even * weight * weight * weight * weight);
   const usage eagerly = usage::of(eager, size);
   const float even_scale = evenly.times_in(room);
   const float eager_scale = larger(quotient(room.warps, eagerly.warps), 0.0F);
   const float spare = larger(room.pages - evenly.pages * even_scale, 0.0F);
   const float extra = eagerly.pages * eager_scale - evenly.pages * even_scale;
-  const float lean = tune[0] * (extra > spare ? quotient(spare, extra) : 1);
+  const float lean = extra > spare ? quotient(spare, extra) : 1;
   return critical ? teams : smaller((1 - lean) * even * even_scale + lean * eager * eager_scale, units);
 }
 
@@ -93,7 +94,7 @@ WARPLOOM_FN u32 lay_out_block(const grid& g, const offer& found, u32 live) {
   bool wanted = lane * blocks < shuffle(found.left, queue);
   if (live != bit(queue)) {
     const float step = quotient(one, static_cast<float>(blocks));
-    const float teams = find_quota(g.sizes, found, g.tune) * one;
+    const float teams = find_quota(g.sizes, found) * one;
     const u32 end = running_sum(found.left != 0 ? static_cast<u32>(larger(teams, step)) + 1 : 0);
     const u32 position = lane * one + static_cast<u32>(static_cast<float>(block_index()) * step);
     queue = 0;

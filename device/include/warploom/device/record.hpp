@@ -82,15 +82,8 @@ static_assert(sizeof(record) == 512 && offsetof(record, payload) == 64);
 /// Device memory for a batch that is binned there.
 struct binning_scratch {
   struct histogram {
-    /// Far apart, so that their atomics go to different slices of L2.
-    struct alignas(128) row {
-      device_word<u32>
-          counts[cost_levels];  ///< units with each key; after the count stage, where it starts in its queue
-      std::byte gap[4096];
-    } rows[queue_count];
+    device_word<u32> counts[sort_keys];  ///< units with each key; after the count stage, where it starts in its queue
     alignas(128) queue_bounds table[queue_count];  ///< kept from the count stage for the run stage
-
-    WARPLOOM_FN device_word<u32>& count_of(u32 key) { return rows[key / cost_levels].counts[key % cost_levels]; }
   };
   struct alignas(8) placing {
     u32 key;

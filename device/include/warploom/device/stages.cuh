@@ -43,7 +43,7 @@ WARPLOOM_FN stage_tag open_batch(const grid& g, u32 sequence) {
     };
     binning_scratch::histogram& keys = binning_scratch{header.scratch}.keys();
     WARPLOOM_KEEP_ROLLED
-    for (u32 key = lane_index() * 4; key < sort_keys; key += warp_size * 4) put<16>(&keys.count_of(key), four{});
+    for (u32 key = lane_index() * 4; key < sort_keys; key += warp_size * 4) put<16>(keys.counts + key, four{});
   }
   open_stage(slot, tag,
              unbinned ? chunks_of(header)
@@ -62,7 +62,7 @@ WARPLOOM_FN queue_bounds lay_out_queues(const bins& scheme, binning_scratch::his
   struct levels {
     u32 counts[cost_levels];
   };
-  auto own = fetch<levels, 16>(keys.rows[lane_index()].counts);
+  auto own = fetch<levels, 16>(keys.counts + lane_index() * cost_levels);
   u32 units = 0;
   float cost = 0;
   for (u32 level = 0; level < cost_levels; ++level) {
@@ -71,7 +71,7 @@ WARPLOOM_FN queue_bounds lay_out_queues(const bins& scheme, binning_scratch::his
     units += count;
     cost += static_cast<float>(count) * scheme.cost_at(level);
   }
-  put<16>(keys.rows[lane_index()].counts, own);
+  put<16>(keys.counts + lane_index() * cost_levels, own);
   return {running_sum(units),
           queue_traits::of(scheme.bound(lane_index()), cost / static_cast<float>(larger(units, 1U)))};
 }
@@ -125,7 +125,7 @@ WARPLOOM_FN void count_chunk(const grid& g, const batch_header& header, const bi
   }
   if (!sorted) return;
   const u32 peers = lanes_matching(key);
-  const u32 first = valid && rank_in(peers) == 0 ? scratch.keys().count_of(key).add(count_bits(peers)) : 0;
+  const u32 first = valid && rank_in(peers) == 0 ? scratch.keys().counts[key].add(count_bits(peers)) : 0;
   const u32 rank = shuffle(first, lowest_bit(peers)) + rank_in(peers);
   if (valid) put<8>(scratch.placings() + index, binning_scratch::placing{key, rank});
 }
@@ -137,7 +137,7 @@ WARPLOOM_FN void scatter_entry(const binning_scratch& scratch, u32 index) {
   const auto moved = fetch<entry<Unit>>(scratch.unsorted() + index * scratch.stride);
   const u32 queue = placing.key / cost_levels;
   const u32 queue_start = queue == 0 ? 0 : fetch<u32>(&scratch.keys().table[queue - 1].end);
-  const u32 place = queue_start + fetch<u32>(&scratch.keys().count_of(placing.key)) + placing.rank;
+  const u32 place = queue_start + fetch<u32>(scratch.keys().counts + placing.key) + placing.rank;
   put<8>(scratch.entries() + place * scratch.stride, moved);
 }
 

@@ -28,7 +28,7 @@ struct alignas(4) order {
 WARPLOOM_FN order wait_idle(seat& self, mail& message) {
   constexpr u32 short_nap_ns = 100;
   constexpr u32 long_nap_ns = 3000;
-  constexpr u32 short_naps = 16;  // about as long as a leader takes between two units of its team
+  constexpr u32 short_naps = 48;  // a warp that has just become idle is the likeliest to get mail
   block_state& state = block();
   const u32 warp = warp_index();
   if (has_bit(state.relay_warp.load(), warp)) {
@@ -66,10 +66,14 @@ WARPLOOM_FN void resume(const grid& g, seat& self) {
 /// A warp can stay with spawned work for a long time, so between units it makes way for whoever is waiting.
 WARPLOOM_FN step make_way(const grid& g, seat& self) {
   const u32 moods = self.has_run ? block().moods.load() : 0;
-  const bool put_aside = (moods & mood::urgent) != 0 && self.job.spawned() &&
-                         (fetch<u8>(&g.slot(self.job.sequence).batch.header.flags) & batch_flag::urgent) == 0;
   const bool spare = self.stack_size != 0 || self.hand.end - self.hand.begin > 1;
-  const bool share = spare && block().sharing.load() != 0 && block().sharing.exchange(0) != 0;
+  bool put_aside = (moods & mood::urgent) != 0 && self.job.spawned();
+  bool share = spare && block().sharing.load() != 0 && block().sharing.exchange(0) != 0;
+  if ((put_aside || share) && (fetch<u8>(&g.slot(self.job.sequence).batch.header.flags) & batch_flag::urgent) != 0) {
+    // High-priority work must not queue up behind what was put aside for it.
+    put_aside = false;
+    share = share && self.job.spawned() && shared_items(g) <= 0;
+  }
   if ((put_aside || share) && shared_queue_has_room(g)) {
     settle<true>(g, self);
     if (!put_aside) return step::share;

@@ -98,6 +98,7 @@ WARPLOOM_FN bool run_units(const grid& g, u32 leader, u32 rank) {
   const auto task = fetch<Task, 16>(lead.job.task);
   range hand = lead.hand;
   u32 count = 0;
+  auto checked_at = static_cast<u32>(nanoseconds());
   pause reason = pause::none;
   sync_warp();
 
@@ -116,7 +117,7 @@ WARPLOOM_FN bool run_units(const grid& g, u32 leader, u32 rank) {
         doing.unit.store(u64{lead.job.sequence} << 32 | header.index());
         doing.started.store(nanoseconds());
       }
-      if (!fits || (spawns && hoards(g, lead, header))) {
+      if (!fits || (spawns && count == 0 && hoards(g, lead, header))) {
         reason = bytes > g.sizes.max_shared_bytes ? pause::refused : pause::misfit;
         break;
       }
@@ -149,12 +150,14 @@ WARPLOOM_FN bool run_units(const grid& g, u32 leader, u32 rank) {
     if constexpr (spawning_task<Task, Tasks...>) break;
 
     const auto now = static_cast<u32>(nanoseconds());
-    const overdue<spawns> late{g, lead, now};
-    const bool more = hand.begin != hand.end;
-    const bool wanted = spawns && (block().sharing.load() | (block().moods.load() & ~mood::starved)) != 0;
-    const bool stop = more ? wanted : lead.claims.left == 0 || (spawns && lead.job.spawned());
-    if (any_lane(stop | late.look | late.report)) break;
-    if (more) continue;
+    if (any_lane(now - checked_at > g.slice_ns)) {
+      checked_at = now;
+      const overdue<spawns> late{g, lead, now};
+      const bool wanted = spawns && (block().sharing.load() | (block().moods.load() & ~mood::starved)) != 0;
+      if (any_lane(wanted | late.look | late.report)) break;
+    }
+    if (hand.begin != hand.end) continue;
+    if (lead.claims.left == 0 || (spawns && lead.job.spawned())) break;
     hand = on_first_lane([&] { return claim_more(g, lead, now); });
     if (hand.begin == hand.end) break;
     prefetch_entries<typename Task::unit>(lead.job, hand);
