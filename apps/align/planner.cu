@@ -9,10 +9,11 @@
 namespace warploom::align {
 namespace {
 
-// Durations count the time of one row of one lane. These constants come from the kernel's instruction counts.
+// Durations count the time of one row of one lane. These are rough, mostly from the kernel's instruction counts.
 constexpr float step_overhead_rows = 1.5F;
 constexpr float profile_steps = 8;
 constexpr float large_cells_slowdown = 8;
+constexpr float spill_slowdown = 2;
 
 /// No pair should take more than this share of the time that the batch needs on a full device.
 constexpr double longest_share = 0.85;
@@ -52,7 +53,8 @@ class planner {
     pair_unit best = narrow;
     for (unsigned warps = 1; warps < device_.max_warps && best.duration > limit;) {
       warps = std::min(2 * warps, device_.max_warps);
-      if (const pair_unit wider = with_width(narrow.index, warps); is_better(wider, best)) best = wider;
+      // A wide group that spills can beat a narrow one that fits.
+      if (const pair_unit wider = with_width(narrow.index, warps); wider.duration < best.duration) best = wider;
     }
     return best;
   }
@@ -82,7 +84,9 @@ class planner {
     for (unsigned bands = tallest; bands > 0; bands /= 2) {
       if (const pair_unit unit = with_strips_of(bands); !spills(unit)) return unit;
     }
-    return with_strips_of(tallest);
+    pair_unit spilling = with_strips_of(tallest);
+    spilling.duration *= spill_slowdown;
+    return spilling;
   }
 
   const encoded_input& input_;

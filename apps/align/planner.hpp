@@ -16,7 +16,7 @@ struct machine {
 };
 
 /// Turns each pair into a unit. One warp a pair is the most efficient, so a pair gets more only if it would otherwise
-/// end the batch alone. A unit exceeds `max_shared_bytes` only if no tiling fits.
+/// end the batch alone. A unit exceeds `max_shared_bytes` only if no tiling of its width fits.
 std::vector<pair_unit> plan_units(const encoded_input& input, const machine& device);
 
 /// The same with `warps` for every pair.

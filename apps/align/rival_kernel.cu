@@ -7,7 +7,7 @@
 namespace warploom::align {
 namespace {
 
-__global__ void __launch_bounds__(widest_group* lanes)
+__global__ void __launch_bounds__(widest_group* lanes, 1)
     align_one_pair_a_block(alignment_arguments arguments, const pair_unit* __restrict__ units) {
   block_group g;
   const pair_unit pair = units[blockIdx.x];

@@ -49,7 +49,12 @@ TEST(planner, shortens_strips_before_it_spills) {
   const pair_unit fitting = plan_squares({27'504}).front();
   EXPECT_LE(fitting.shared_bytes, large_gpu.max_shared_bytes);
   EXPECT_GT(fitting.tiles.warps, 8);
-  EXPECT_GT(plan_squares({60'000}).front().shared_bytes, large_gpu.max_shared_bytes);
+}
+
+TEST(planner, spills_rather_than_leave_a_huge_pair_to_one_warp) {
+  const pair_unit huge = plan_squares({53'000}).front();
+  EXPECT_GT(huge.shared_bytes, large_gpu.max_shared_bytes);
+  EXPECT_EQ(huge.tiles.warps, widest_group);
 }
 
 TEST(planner, takes_large_cells_only_where_compact_ones_could_overflow) {
