@@ -91,8 +91,9 @@ TEST_P(in_a_unit, each_warp_shuffles_votes_reduces_and_scans_on_its_own) {
 
 template <class T>
 void check_counters(const counters<T>& found, u32 units) {
+  constexpr u32 warps = use_atomics::threads / 32;
   EXPECT_EQ(found.sum, static_cast<T>(units * use_atomics::threads));
-  EXPECT_EQ(found.swapped, static_cast<T>(units * use_atomics::threads / 32));
+  EXPECT_EQ(found.swapped, static_cast<T>(units * warps));
   EXPECT_EQ(found.least, std::min(counters<T>{}.least, all_counters::value_of<T>(0)));
   EXPECT_EQ(found.greatest, all_counters::value_of<T>(use_atomics::threads - 1));
   if constexpr (std::is_integral_v<T>) {
