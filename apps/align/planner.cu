@@ -13,7 +13,7 @@ namespace {
 constexpr float step_overhead_rows = 1.5F;
 constexpr float profile_steps = 8;
 constexpr float large_cells_slowdown = 8;
-constexpr float spill_slowdown = 2;
+constexpr float spill_slowdown = 1.2F;
 
 /// No pair should take more than this share of the time that the batch needs on a full device.
 constexpr double longest_share = 0.85;
