@@ -79,6 +79,11 @@ void channel::publish(packed_batch& packed, std::shared_ptr<batch_state> state) 
   const u64 sequence = next_++;
   grid_.host.bell->words[doorbell::published].store(stamp << 32 | static_cast<u32>(next_));
 
+  // The device's read of the last lap took these lines out of this core's cache.
+  const record* ahead = grid_.host.ring + ((next_ + 1) & grid_.slot_mask);
+  __builtin_prefetch(ahead, 1);
+  __builtin_prefetch(ahead->payload, 1);
+
   state->home = this;
   state->sequence = sequence;
   state->count = header.count;

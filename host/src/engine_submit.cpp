@@ -86,7 +86,10 @@ bool host_engine::stream_is_busy(const submission& request) {
 void host_engine::wait_for_room(lock_type& lock) {
   // Without this bound, a ring full of large batches would pin gigabytes.
   constexpr std::size_t most_held_bytes = std::size_t{512} << 20;
-  for (retire(); resident_.full() || resident_.held_bytes() > most_held_bytes; retire()) {
+  // Reading outcomes that the device has just written misses the cache. With many in flight, read them in runs.
+  constexpr u64 run = 16;
+  if (resident_.next() - resident_.retired() < run || resident_.next() % run == 0 || resident_.full()) retire();
+  for (; resident_.full() || resident_.held_bytes() > most_held_bytes; retire()) {
     const u64 oldest = resident_.retired();
     lock.unlock();
     // Another thread may refill the slot meanwhile, so do not wait long for this one batch.
@@ -183,6 +186,7 @@ void host_engine::wake(bool brief) {
   grid g = resident_.layout();
   g.launch = policy_.current();
   g.idle_ns = brief ? 0 : idle_ns_;
+  for (u32 index = 0; index < warp_size; ++index) g.first_bell[index] = g.host.bell->words[index].load();
   log_debug("waking: launch ", g.launch);
   try {
     device_->launch_resident(g);

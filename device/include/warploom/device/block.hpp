@@ -145,6 +145,7 @@ struct relay_state {
   bool dismissed;
   bool fenced_off;  ///< the next record belongs to a later launch
   bool closed;
+  bool primed;    ///< `grid::first_bell` announces the next record
   bool in_order;  ///< the newest batch waits for all earlier ones, as the next probably will
 };
 

@@ -189,6 +189,9 @@ struct grid {
   activity* activities;
   pools pool;
 
+  /// The doorbell as it was when this launch was queued. It saves a kernel that has just woken one trip to the host.
+  u64 first_bell[warp_size];
+
   WARPLOOM_FN batch_slot& slot(u32 sequence) const { return slots[sequence & slot_mask]; }
   WARPLOOM_FN device_word<u32>& outcome_of(u32 sequence) const { return outcomes[sequence & (2 * slot_mask + 1)]; }
 };

@@ -7,12 +7,13 @@
 
 namespace warploom::detail {
 
-/// Makes warp 0 of this block the relay. Scalar, at the start of a launch.
-WARPLOOM_FN void appoint_relay(const grid& g) {
+/// Makes warp 0 of this block the relay, taking over from the last launch. Scalar.
+WARPLOOM_FN void appoint_relay(const grid& g, u32 next_sequence, u32 cancel_epoch) {
   relay_state& state = block().relay;
-  state.retired = state.next = g.control->next_sequence.load();
+  state.retired = state.next = next_sequence;
   state.published = state.next + (g.solo != 0 ? 1 : 0);
-  state.cancel_epoch = g.control->cancel_epoch.load();
+  state.cancel_epoch = cancel_epoch;
+  state.primed = g.solo == 0 && static_cast<u32>(g.first_bell[doorbell::published]) == state.next + 1;
   state.busy_at = nanoseconds();
   block().relay_warp.store(bit(0));
 }
@@ -68,7 +69,8 @@ class relay {
   /// Returns whether it started a batch.
   WARPLOOM_FN bool poll(u64 now) {
     state_.polled_at = static_cast<u32>(now);
-    const u64 bell = g_.host.bell->words[lane_index()].load();
+    const u64 bell = state_.primed ? g_.first_bell[lane_index()] : g_.host.bell->words[lane_index()].load();
+    state_.primed = false;
     const u32 published = shuffle(static_cast<u32>(bell), doorbell::published);
     if (g_.solo == 0 && published != state_.published) {
       acquire_fence<scope::system>();

@@ -21,13 +21,16 @@ inline constexpr u32 block_threads = larger(widest_unit<Tasks...>(), 2U) * warp_
 /// Clears the block's state. The first block to arrive, whichever that is, gets the relay.
 WARPLOOM_FN void start_block(const grid& g) {
   const u32 thread = warp_index() * warp_size + lane_index();
+  // Only the relay needs these two, but loading them before it is known saves it a trip to memory.
+  const u32 next_sequence = thread == 0 ? g.control->next_sequence.load() : 0;
+  const u32 cancel_epoch = thread == 0 ? g.control->cancel_epoch.load() : 0;
   const bool first = thread == 0 && g.control->signals[grid_control::arrivals].add(1) == 0;
   WARPLOOM_KEEP_ROLLED
   for (u32 at = thread * 16; at < sizeof(block_state); at += g.sizes.block_warps * warp_size * 16) {
     put<16>(shared_base() + at, record_piece{});
   }
   sync_warps(0, g.sizes.block_warps, cpu::meeting::sync);
-  if (first) appoint_relay(g);
+  if (first) appoint_relay(g, next_sequence, cancel_epoch);
   sync_warps(0, g.sizes.block_warps, cpu::meeting::sync);
 }
 
