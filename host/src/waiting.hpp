@@ -11,7 +11,8 @@ namespace warploom::detail {
 /// Polls `done` until it holds or the time is up. Now and then, and always before giving up, it asks `hopeless`, which
 /// is slow, and stops if that holds. Returns false only for a timeout.
 template <class Done, class Hopeless>
-bool wait_until(Done done, Hopeless hopeless, std::chrono::nanoseconds timeout = std::chrono::nanoseconds::max()) {
+bool wait_until(const Done& done, const Hopeless& hopeless,
+                std::chrono::nanoseconds timeout = std::chrono::nanoseconds::max()) {
   using namespace std::chrono_literals;
   constexpr std::chrono::nanoseconds check_period = 250us;
   constexpr std::chrono::nanoseconds spin_time =

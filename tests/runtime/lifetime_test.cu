@@ -73,12 +73,12 @@ class endings : public backend_test {
     return forever;
   }
 
-  /// Starts a batch that would take an hour or more.
+  /// Starts work that would outlast the deadline.
   void start_long_batch(plain_runtime& rt) {
     static const auto& runs = *new buffer<u32>{rt.make_buffer<u32>(1 << 20)};
     static const auto& started = *new shared_word{GetParam()};
-    for (int each = 0; each < 1000; ++each) {
-      rt.submit_n(count{.runs = runs.data(), .started = started.get(), .pause_ns = 20'000'000}, runs.size());
+    for (int each = 0; each < 10; ++each) {
+      rt.submit_n(count{.runs = runs.data(), .started = started.get(), .pause_ns = 200'000'000}, runs.size());
     }
     started.await();
   }
