@@ -2,9 +2,13 @@
 
 #include <unistd.h>
 
+#include <cstdio>
 #include <cstdlib>
 #include <mutex>
 #include <set>
+
+#include <warploom/device/cpu_lane.hpp>
+#include <warploom/host/binning.hpp>
 
 #include "log.hpp"
 
@@ -23,7 +27,17 @@ registry& guards() {
   return *instance;
 }
 
+/// The one place where the library prints unasked: the process is ending, and nothing else would say why.
+void explain_exit_from_task() {
+  const bool in_body = cpu::current.shared != nullptr;
+  if (!in_body && !calling_needs::active) return;
+  std::fprintf(stderr,
+               "warploom: a task's %s ended the process on the host; it and all it calls must be __host__ __device__\n",
+               in_body ? "body" : "needs()");
+}
+
 void run_guards() {
+  explain_exit_from_task();
   if (guards().process != getpid()) return;  // a forked child has neither the kernels nor the threads
   const std::scoped_lock lock{guards().mutex};
   for (const auto* action : guards().actions) (*action)();

@@ -32,6 +32,14 @@ TEST(demands, take_any_arithmetic_type) {
   EXPECT_EQ(float{demand{.cost = std::uint64_t{1} << 50}.cost}, 0x1p50F);
 }
 
+TEST(demands, add_up_without_wrapping) {
+  demand sum{.shared_bytes = 100};
+  sum.shared_bytes += 28;
+  EXPECT_EQ(std::size_t{sum.shared_bytes}, 128U);
+  sum.shared_bytes += -1;
+  EXPECT_EQ(std::size_t{sum.shared_bytes}, SIZE_MAX);
+}
+
 TEST(demands, round_a_fraction_up) {
   EXPECT_EQ(as_bytes(64.01), 65U);
   EXPECT_EQ(unsigned{demand{.warps = 1.5}.warps}, 2U);

@@ -139,6 +139,15 @@ TEST_P(errors, a_wild_write_reaches_every_waiter) {
   EXPECT_EXIT(commit_fatal(settings(), offence::wild_write), ::testing::ExitedWithCode(4), "cudaErrorIllegalAddress");
 }
 
+TEST_P(errors, device_code_that_the_host_calls_is_explained) {
+  const auto commit = [&](offence fatal) {
+    make_plain_runtime(settings()).submit(misbehave{}, std::vector{fatal}).wait();
+  };
+  EXPECT_EXIT(commit(offence::exit_in_needs), ::testing::ExitedWithCode(1), "needs.*__host__ __device__");
+  if (on_gpu()) return;
+  EXPECT_EXIT(commit(offence::exit_in_body), ::testing::ExitedWithCode(1), "body.*__host__ __device__");
+}
+
 TEST_P(errors, a_sync_that_only_some_threads_reach_is_reported) {
   if (on_gpu()) GTEST_SKIP() << "only the CPU back end can tell";
   for (const offence fatal : {offence::skip_sync, offence::skip_wide_sync}) {

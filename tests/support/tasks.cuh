@@ -122,12 +122,22 @@ struct misbehave {
     skip_sync,
     skip_wide_sync,
     trap,
-    wild_write
+    wild_write,
+    exit_in_needs,
+    exit_in_body
   };
   static constexpr bool portable = true;
   u32* out = nullptr;
 
+  /// What nvcc makes of a `__device__` function on the host.
+  __host__ __device__ static void device_only() {
+#ifndef __CUDA_ARCH__
+    std::exit(1);
+#endif
+  }
+
   __host__ __device__ demand needs(unit offence) const {
+    if (offence == unit::exit_in_needs) device_only();
     return {.shared_bytes = 100, .warps = offence == unit::skip_wide_sync ? 3 : 1};
   }
 
@@ -139,6 +149,7 @@ struct misbehave {
     if (offence == unit::read_poison && g.thread_rank() == 0) *out = words[24];
     if (offence == unit::skip_sync && g.thread_rank() < 5) g.sync();
     if (offence == unit::skip_wide_sync && g.warp_rank() == 1) g.sync();
+    if (offence == unit::exit_in_body) device_only();
     if (offence == unit::trap) detail::trap();
     if (offence == unit::wild_write) *out = 1;
   }

@@ -22,6 +22,11 @@ class any_number {
 
   WARPLOOM_FN constexpr operator T() const { return value_; }
 
+  WARPLOOM_FN constexpr any_number& operator+=(any_number more) {
+    value_ = more.value_ > out_of_range - value_ ? out_of_range : value_ + more.value_;
+    return *this;
+  }
+
  private:
   template <class From>
   WARPLOOM_FN static constexpr T convert(From from) {

@@ -10,6 +10,17 @@
 
 namespace warploom::detail {
 
+/// On the host, nvcc turns a `__device__` function into a silent `exit(1)`, and no compile-time test can tell. So this
+/// marks the calls to `needs`, for the exit handler to explain.
+struct calling_needs {
+  static inline thread_local bool active = false;
+
+  calling_needs() { active = true; }
+  ~calling_needs() { active = false; }
+  calling_needs(const calling_needs&) = delete;
+  calling_needs& operator=(const calling_needs&) = delete;
+};
+
 struct survey {
   need most{0, 0, 1};  ///< each field is the largest over the units
   bool bytes_differ = false;
@@ -59,6 +70,7 @@ bool has_avx2();
 /// and calls `also(first, count)` for each while its units are still there.
 template <class DemandOf, class Also>
 survey take_survey(const sizing& sizes, u32 count, DemandOf demand_of, need* needs, Also also) {
+  const calling_needs mark;
   std::array<rough_need, 1024> buffer;
   survey found;
   const need first = count != 0 ? resolve(sizes, demand_of(0), count) : need{};
@@ -78,6 +90,7 @@ survey take_survey(const sizing& sizes, u32 count, DemandOf demand_of, need* nee
 /// Whether all units have the same demand. For a constant one the compiler drops the loop.
 template <class DemandOf>
 bool same_demands(u32 count, DemandOf demand_of) {
+  const calling_needs mark;
   const rough_need first = count != 0 ? rough_need::of(demand_of(0)) : rough_need{};
   for (std::size_t index = 1; index < count; ++index) {
     if (rough_need::of(demand_of(index)) != first) return false;
