@@ -5,7 +5,7 @@
 #include <fstream>
 #include <set>
 
-#include "apps/bench/run_program.hpp"
+#include "apps/common/run_program.hpp"
 #include "bench/packing/job.hpp"
 #include "bench/packing/rivals.hpp"
 #include "bench/report/json.hpp"

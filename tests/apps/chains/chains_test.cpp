@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "apps/bench/run_program.hpp"
+#include "apps/common/run_program.hpp"
 #include "chains/chain_runner.hpp"
 #include "support/fixture.hpp"
 

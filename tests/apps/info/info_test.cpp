@@ -2,7 +2,7 @@
 
 #include <warploom/warploom.hpp>
 
-#include "apps/bench/run_program.hpp"
+#include "apps/common/run_program.hpp"
 #include "common/command_line.hpp"
 #include "info/occupancy.hpp"
 

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "apps/bench/run_program.hpp"
+#include "apps/common/run_program.hpp"
 #include "apps/sort/on_each_backend.hpp"
 
 namespace warploom::app {

@@ -6,7 +6,7 @@
 #include <fstream>
 #include <string>
 
-#include "apps/bench/run_program.hpp"
+#include "apps/common/run_program.hpp"
 #include "apps/sort/on_each_backend.hpp"
 #include "io/matrix_market.hpp"
 #include "spgemm/reference.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "apps/bench/run_program.hpp"
+#include "apps/common/run_program.hpp"
 #include "stream/pipeline.hpp"
 #include "stream/readings.hpp"
 #include "stream/stages.hpp"
