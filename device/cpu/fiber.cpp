@@ -53,6 +53,7 @@ void fiber::attach(std::byte* stack, std::size_t bytes) {
 void fiber::start(void (*entry)()) {
   entry_ = entry;
   fake_stack_ = nullptr;
+  allow_access(stack_, stack_bytes_);  // the last run never unwound, and left its frames poisoned
   void* top = const_cast<std::byte*>(static_cast<const std::byte*>(stack_)) + stack_bytes_;
   context_ = context::make_fcontext(top, stack_bytes_, [](context::transfer_t first) {
     const handover message = *static_cast<const handover*>(first.data);
