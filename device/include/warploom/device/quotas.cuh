@@ -51,7 +51,7 @@ WARPLOOM_FN float relative(float value) {
 WARPLOOM_FN float find_quota(const sizing& sizes, const offer& found) {
   constexpr float planned_share = 0.81F;  // of the arena: a block's sample can exceed the average, and must still fit
   constexpr float size_bias = 0.75F;  // large units should end first, since small ones can use the memory they leave
-  constexpr float early_units = 1.5F;
+  constexpr float critical_rounds = 1.5F;
   const usage whole{static_cast<float>(sizes.block_warps), static_cast<float>(sizes.arena_pages) * planned_share};
   const shape size = found.most();
   const float cost = found.bounds.traits.mean_cost();
@@ -59,11 +59,13 @@ WARPLOOM_FN float find_quota(const sizing& sizes, const offer& found) {
   const float work =
       64 * relative(units * cost * (1 + quotient(size_bias * static_cast<float>(size.pages()), whole.pages)));
 
-  // A team runs whole units, so each queue aims to end `early_units` before the batch does. One whose teams have no
-  // more time than that is critical: it starts all its units now, and the other queues share what that leaves.
-  const float fair = work * usage::of(work, size).times_in(whole);
-  const float rounds = found.left != 0 ? quotient(units, fair) : 1;
-  const bool critical = rounds <= early_units;
+  // A team runs whole units, so each queue aims to end a unit before the batch does, and earlier still if its units
+  // must wait for memory. One whose teams have time for only a single unit is critical: it starts all its units now,
+  // and the other queues share what that leaves.
+  const usage mix = usage::of(work, size);
+  const float early_units = mix.pages * whole.warps > mix.warps * whole.pages ? 1.5F : 1;
+  const float rounds = found.left != 0 ? quotient(units, work * mix.times_in(whole)) : 1;
+  const bool critical = rounds <= critical_rounds;
   const float teams = smaller(critical ? units : quotient(units, larger(rounds - early_units, 1.0F)), whole.warps);
   const usage urgent = usage::of(critical ? teams : 0, size);
   const usage room{whole.warps - urgent.warps, whole.pages - urgent.pages};
