@@ -49,7 +49,7 @@ WARPLOOM_FN float relative(float value) {
 
 /// How many teams this lane's queue should have in a block, on average. Collective.
 WARPLOOM_FN float find_quota(const sizing& sizes, const offer& found) {
-  constexpr float planned_share = 0.81F;  // of the arena: a block's sample can exceed the average, and must still fit
+  constexpr float planned_share = 0.88F;  // of the arena: a block's sample can exceed the average, and must still fit
   constexpr float size_bias = 0.75F;  // large units should end first, since small ones can use the memory they leave
   constexpr float critical_rounds = 1.5F;
   const usage whole{static_cast<float>(sizes.block_warps), static_cast<float>(sizes.arena_pages) * planned_share};
