@@ -55,7 +55,8 @@ class multiprocessor {
       lanes_[lane].start([] { running_here->run_lane(); });
       ready_.push_back(lane);
     }
-    thread_.switch_to(take_next());
+    // Another SM may have trapped by now.
+    if (fiber& first = take_next(); &first != &thread_) thread_.switch_to(first);
   }
 
   const u64* meet(u32 kind, u64 value) {
