@@ -171,7 +171,7 @@ WARPLOOM_FN T fetch(const void* from) {
 #pragma unroll
   for (std::size_t at = 0; at < sizeof(T); at += step) {
     const std::byte* address = static_cast<const std::byte*>(from) + at;
-    auto* w = copy.words + at / sizeof copy.words[0];
+    auto* w = copy.words + at / smaller<std::size_t>(step, 4);
     if constexpr (step == 16) {
       asm volatile("ld.global.v4.u32 {%0, %1, %2, %3}, [%4];"
                    : "=r"(w[0]), "=r"(w[1]), "=r"(w[2]), "=r"(w[3])
