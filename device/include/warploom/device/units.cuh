@@ -139,7 +139,8 @@ WARPLOOM_FN bool run_units(const grid& g, u32 leader, u32 rank) {
 
     ++count;
     ++hand.begin;
-    WARPLOOM_EITHER(, cpu::forbid_access(unit_memory(g, lead, spills), header.bytes()));
+    // Not for a spill: lane 0 may have passed that on to another SM before this lane gets here.
+    WARPLOOM_EITHER(, cpu::forbid_access(shared_base() + lead.slab_offset, spills ? 0 : header.bytes()));
     if constexpr (spawning_task<Task, Tasks...>) hand.end = lead.hand.end;
     if ((lead.failure.load() != 0) | lead.job.careful | spills) {
       if (g.sizes.guard != 0) check_guards(unit_memory(g, lead, spills), lead.unit.bytes());
