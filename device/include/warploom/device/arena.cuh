@@ -5,6 +5,7 @@
 #pragma once
 
 #include <warploom/device/block.hpp>
+#include <warploom/device/copies.cuh>
 #include <warploom/device/primitives.cuh>
 
 namespace warploom::detail {

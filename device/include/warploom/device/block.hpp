@@ -105,7 +105,7 @@ struct alignas(16) seat {
   stage_tag ended;          ///< a binning stage that this warp has ended, and must follow with the next
   pause paused;
   bool leading;
-  bool has_run;  ///< since it was granted
+  bool has_run;  ///< since it was granted; the relay, which never leads, marks its turns here
   u8 chain;      ///< one-unit batches that follow the one in hand, for this warp to run in turn
   u8 stack_bottom;
   u8 stack_size;

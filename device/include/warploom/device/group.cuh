@@ -3,7 +3,7 @@
 
 #include <cuda/std/span>
 
-#include <warploom/device/report.cuh>
+#include <warploom/device/failures.cuh>
 #include <warploom/device/warp.cuh>
 
 namespace warploom {

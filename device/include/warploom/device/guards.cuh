@@ -1,7 +1,7 @@
 // Checked mode: poison in a unit's memory before it runs, and a look at the guards around it afterwards.
 #pragma once
 
-#include <warploom/device/report.cuh>
+#include <warploom/device/failures.cuh>
 
 namespace warploom::detail {
 

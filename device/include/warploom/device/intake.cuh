@@ -1,7 +1,7 @@
 // The relay's first job: bringing records and cancellations from the host into device memory. All collective.
 #pragma once
 
-#include <warploom/device/report.cuh>
+#include <warploom/device/arena.cuh>
 
 namespace warploom::detail {
 

@@ -74,8 +74,7 @@ class scout {
     // Should these belong to a later stage, every claim's tag will say so. An empty queue has no cost.
     const auto bounds = same_bits<queue_bounds>(queue.bounds.load());
     const bool open = counter_.tag().bits == tag.bits && bounds.traits.mean_cost() != 0;
-    const u32 start = shuffle(bounds.end, lane_index() - 1);
-    units_ = bounds.end - (lane_index() == 0 ? 0 : start);
+    units_ = own_part(bounds.end);
     return {tag, 0, open ? counter_.left() : 0, bounds, open && counter_.left() == units_ && units_ != 0};
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <warploom/device/group.cuh>
+#include <warploom/device/report.cuh>
 #include <warploom/device/task_traits.hpp>
 
 namespace warploom::detail {

@@ -1,6 +1,7 @@
 // A warp's state machine between units. Lane 0 runs it, until it comes to something that takes the whole warp.
 #pragma once
 
+#include <warploom/device/attend.cuh>
 #include <warploom/device/claims.cuh>
 #include <warploom/device/scout.cuh>
 

@@ -1,8 +1,10 @@
 // Running the units in a leader's hand. This is the only part of the worker that calls a task's body.
 #pragma once
 
+#include <warploom/device/claims.cuh>
 #include <warploom/device/guards.cuh>
 #include <warploom/device/spawner.cuh>
+#include <warploom/device/spill.cuh>
 
 namespace warploom::detail {
 
