@@ -9,8 +9,8 @@
 #include <warploom/host/error.hpp>
 #include <warploom/host/platform.hpp>
 
-#include "log.hpp"
 #include "machine.hpp"
+#include "text.hpp"
 
 namespace warploom {
 namespace detail {

@@ -8,7 +8,7 @@
 
 #include <warploom/host/error.hpp>
 
-#include "log.hpp"
+#include "text.hpp"
 
 namespace warploom::detail {
 

@@ -3,6 +3,7 @@
 #include <warploom/host/platform.hpp>
 
 #include "cuda_calls.hpp"
+#include "environment.hpp"
 #include "waiting.hpp"
 
 namespace warploom {

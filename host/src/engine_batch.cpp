@@ -1,6 +1,7 @@
 // What a batch's handle can ask and do.
 #include "host_engine.hpp"
-#include "log.hpp"
+#include "profiler_range.hpp"
+#include "text.hpp"
 
 namespace warploom::detail {
 

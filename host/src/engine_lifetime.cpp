@@ -1,7 +1,8 @@
-// An engine's start and end, its memory, and parking.
+// An engine's start, parking and end.
 #include "geometry.hpp"
 #include "host_engine.hpp"
 #include "log.hpp"
+#include "profiler_range.hpp"
 
 namespace warploom::detail {
 namespace {
@@ -41,24 +42,6 @@ host_engine::host_engine(std::unique_ptr<platform> device, const kernel& code, c
       exit_guard_{std::in_place, [this] { abandon(); }} {
   log_debug(info_.device_name, ": ", info_.blocks, " blocks of ", code.block_warps, " warps, ", info_.max_shared_bytes,
             " bytes a unit, ", info_.registers, " registers, ", info_.local_bytes, " local bytes");
-}
-
-u64 host_engine::oldest_in_flight() {
-  u64 oldest = submitted_;
-  const auto consider = [&](const channel& ring) {
-    if (const batch_state* batch = ring.oldest()) oldest = smaller(oldest, batch->order);
-  };
-  consider(resident_);
-  launches_.for_each_channel(consider);
-  return oldest;
-}
-
-void host_engine::retire() {
-  resident_.retire();
-  launches_.for_each_channel([](channel& ring) { ring.retire(); });
-  for (; !deferred_.empty() && deferred_.front().order <= oldest_in_flight(); deferred_.pop_front()) {
-    device_->release(memory_kind::device, deferred_.front().memory);
-  }
 }
 
 void host_engine::wait_for_earlier_batches() {
@@ -133,79 +116,6 @@ void host_engine::abandon() noexcept try {
   wait_for_kernels(std::chrono::seconds{1});
 } catch (const std::exception& problem) {
   write_warning_log(problem.what());
-}
-
-void host_engine::forget_graphs(bool all) {
-  lock_type lock{mutex_};
-  const auto plans = launches_.forget_graphs(all);
-  lock.unlock();
-}
-
-bool host_engine::poll_fault() {
-  if (faulted_.load(std::memory_order_acquire)) return true;
-  const std::optional<std::string> cause = device_->fault();
-  if (!cause) return false;
-  std::optional<std::string> reported;
-  const auto consider = [&](const channel& ring) {
-    if (!reported) reported = describe_fault(*ring.layout().host.report);
-  };
-  {
-    const lock_type lock{mutex_};
-    consider(resident_);
-    launches_.for_each_channel(consider);
-    launches_.for_each_graph(consider);
-  }
-  set_fault(reported ? text(*reported, "; this stopped the kernel: ", *cause)
-                     : text("the device has faulted: ", *cause));
-  return true;
-}
-
-void host_engine::set_fault(std::string message) {
-  std::call_once(first_fault_, [&] {
-    write_warning_log(message);
-    fault_ = std::move(message);
-    faulted_.store(true, std::memory_order_release);
-  });
-}
-
-void host_engine::throw_if_faulted() const {
-  if (faulted_.load(std::memory_order_acquire)) throw error{fault_};
-}
-
-std::byte* host_engine::allocate(std::size_t bytes) {
-  forget_graphs(false);
-  {
-    const lock_type lock{mutex_};
-    retire();
-  }
-  return cache_.allocate(memory_kind::device, bytes);
-}
-
-void host_engine::release_later(std::byte* memory) noexcept try {
-  const lock_type lock{mutex_};
-  deferred_.push_back({submitted_, memory});
-  retire();
-} catch (const std::exception& problem) {
-  write_warning_log(problem.what());
-}
-
-void host_engine::fill(std::byte* device, const void* from, std::size_t bytes) {
-  if (bytes == 0) return;
-  from != nullptr ? device_->copy(device, from, bytes) : device_->zero(device, bytes);
-}
-
-void host_engine::download(void* to, const std::byte* device, std::size_t bytes, stream_handle stream) {
-  const profiler_range range{"to_host"};
-  wait_for_earlier_batches();
-  const auto stream_is_done = [&] { return device_->query(stream, false) != stream_state::busy; };
-  if (!stream_is_done()) {
-    // A kernel there may be waiting for the SMs.
-    lock_type lock{mutex_};
-    dismiss();
-    lock.unlock();
-    wait_until(stream_is_done, [] { return false; });
-  }
-  if (bytes != 0) device_->copy(to, device, bytes);
 }
 
 }  // namespace warploom::detail

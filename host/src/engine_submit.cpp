@@ -1,6 +1,7 @@
 // A batch's way into the ring, and waking the kernel for it.
 #include "host_engine.hpp"
 #include "log.hpp"
+#include "profiler_range.hpp"
 
 namespace warploom::detail {
 

@@ -8,7 +8,7 @@
 #include <set>
 
 #include <warploom/device/cpu_lane.hpp>
-#include <warploom/host/binning.hpp>
+#include <warploom/host/survey.hpp>
 
 #include "log.hpp"
 

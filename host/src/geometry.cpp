@@ -6,7 +6,8 @@
 #include <warploom/host/error.hpp>
 #include <warploom/host/parking.hpp>
 
-#include "log.hpp"
+#include "environment.hpp"
+#include "text.hpp"
 
 namespace warploom::detail {
 namespace {

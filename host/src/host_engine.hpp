@@ -1,4 +1,4 @@
-// The one implementation of `engine`. Its members are in engine_lifetime.cpp, engine_submit.cpp and engine_batch.cpp.
+// The one implementation of `engine`. Its members are in the engine_*.cpp files, by topic.
 #pragma once
 
 #include <deque>

@@ -2,7 +2,9 @@
 
 #include <array>
 
-#include "log.hpp"
+#include <warploom/host/binning.hpp>
+
+#include "text.hpp"
 
 namespace warploom::detail {
 namespace {

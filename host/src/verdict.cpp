@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "log.hpp"
+#include "text.hpp"
 
 namespace warploom::detail {
 namespace {

@@ -1,3 +1,4 @@
+// Splitting units among GPUs.
 #pragma once
 
 #include <algorithm>

@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include <warploom/host/binning.hpp>
 #include <warploom/host/error.hpp>
 #include <warploom/host/platform.hpp>
+#include <warploom/host/survey.hpp>
 
 namespace warploom::detail {
 
