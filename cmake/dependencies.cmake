@@ -9,7 +9,7 @@ macro(warploom_require name version repository tag)
   endif()
 endmacro()
 
-find_package(CUDAToolkit 12.0 REQUIRED)
+find_package(CUDAToolkit 12.9 REQUIRED)  # the first with cuda::minimum and cuda::maximum
 find_package(Threads REQUIRED)
 # A downloaded spdlog is part of the static library's link line, so it is built and installed like it.
 set(SPDLOG_BUILD_PIC ON)

@@ -4,6 +4,9 @@
 #if __cplusplus < 202002L
 #error "warploom: needs C++20"
 #endif
+#if defined(__CUDACC_VER_MAJOR__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1209
+#error "warploom: needs CUDA 12.9 or later"
+#endif
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
 #error "warploom: needs sm_80 or later; set CMAKE_CUDA_ARCHITECTURES, or pass -arch to nvcc"
 #endif
