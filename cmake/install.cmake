@@ -10,7 +10,7 @@ set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/warploom")
 set(generated "${PROJECT_BINARY_DIR}/package")
 configure_package_config_file(cmake/warploom-config.cmake.in "${generated}/warploom-config.cmake"
                               INSTALL_DESTINATION "${package_dir}" NO_SET_AND_CHECK_MACRO)
-write_basic_package_version_file("${generated}/warploom-config-version.cmake" COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file("${generated}/warploom-config-version.cmake" COMPATIBILITY AnyNewerVersion)
 install(EXPORT warploom-targets NAMESPACE warploom:: DESTINATION "${package_dir}")
 install(FILES "${generated}/warploom-config.cmake" "${generated}/warploom-config-version.cmake"
               cmake/cuda_standard.cmake DESTINATION "${package_dir}")

@@ -1,7 +1,7 @@
 # Each way of adopting the library, tried from outside the build tree.
 set(ways fetch_content subdirectory gpu_only)
 if(WARPLOOM_INSTALL AND NOT WARPLOOM_SANITIZE)
-  list(APPEND ways installed archive)
+  list(APPEND ways installed versions archive)
 endif()
 foreach(way IN LISTS ways)
   add_test(NAME package.${way}

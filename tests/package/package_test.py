@@ -61,6 +61,12 @@ class package(unittest.TestCase):
         self.check_installed_tree(prefix)
         self.check_example(ROOT / "examples/standalone", f"-DCMAKE_PREFIX_PATH={prefix}")
 
+    def test_versions(self):
+        """A project that asks for an earlier release must get this one."""
+        prefix = self.scratch / "prefix"
+        self.call(CMAKE, "--install", BUILD, "--prefix", prefix)
+        self.call(CMAKE, "-S", HERE / "versions", "-B", self.scratch / "consumer", f"-DCMAKE_PREFIX_PATH={prefix}")
+
     def test_archive(self):
         self.call(os.environ["CPACK"], "--config", BUILD / "CPackConfig.cmake", "-B", self.scratch / "packed")
         (archive,) = (self.scratch / "packed").glob("*.tar.gz")
