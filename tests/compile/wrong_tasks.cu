@@ -10,7 +10,7 @@ struct task {
   };
 #elif defined(OWNING_UNIT)
   using unit = std::vector<int>;
-#elif defined(INDEXED_STRUCT)
+#elif defined(INDEXED_STRUCT) || defined(INDEXED_CHILDREN)
   struct unit {};
 #elif !defined(NO_UNIT)
   using unit = int;
@@ -32,6 +32,8 @@ struct task {
 
 #if defined(MUTABLE_BODY)
   __device__ void operator()(warploom::group&, unit) {}
+#elif defined(INDEXED_CHILDREN)
+  __device__ void operator()(warploom::group&, unit, auto& next) const { next.spawn_n(*this, 2); }
 #elif !defined(NO_BODY)
   __device__ void operator()(warploom::group&, const auto&) const {}
 #endif

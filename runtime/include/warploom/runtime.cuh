@@ -79,9 +79,8 @@ class runtime {
     using unit = typename Task::unit;
     static_assert(std::is_integral_v<unit>, "warploom: submit_n needs a task whose unit is an integer");
     if constexpr (std::is_integral_v<unit> && accepts<Task>()) {
-      constexpr std::size_t limit = std::min<std::size_t>(std::numeric_limits<unit>::max(), max_units - 1) + 1;
       const detail::measurer<Task, detail::own_index<unit>> indices{
-          engine(), task, {}, detail::checked_count(count, limit)};
+          engine(), task, {}, detail::checked_count(count, detail::most_indices<unit>)};
       if (!detail::same_demands(indices.count, indices.demands())) return send(task, indices.units(nullptr), how);
       detail::ready_units same{.count = indices.count};
       if (same.count != 0) same.most = detail::resolve(engine().sizes(), indices.demands()(0), same.count);

@@ -49,20 +49,21 @@ class spawner {
   /// Adds one unit.
   template <class Task>
   WARPLOOM_FN void spawn(const Task& task, const typename Task::unit& unit) {
-    add(0, node::no_type, type_of<Task>(), [&](node& spawned) { put_last(spawned, task, unit); });
+    add<0>(0, node::no_type, type_of<Task>(), [&](node& spawned) { put_last(spawned, task, unit); });
   }
 
-  /// Adds the units 0 to `count` - 1.
+  /// Adds the units 0 to `count` - 1. If the unit type cannot hold them all, it adds none and fails this unit.
   template <class Task>
   WARPLOOM_FN void spawn_n(const Task& task, any_number<std::size_t> count) {
-    add(count, child_type_of<Task>(), node::no_type, [&](node& spawned) { put<16>(child_task_of(spawned), task); });
+    add<most_indices<typename Task::unit>>(count, child_type_of<Task>(), node::no_type,
+                                           [&](node& spawned) { put<16>(child_task_of(spawned), task); });
   }
 
   /// Adds the units 0 to `count` - 1, and a continuation that runs after them and all that they spawn.
   template <class Task, class Then>
   WARPLOOM_FN void spawn_n(const Task& task, any_number<std::size_t> count, const Then& then,
                            const typename Then::unit& unit) {
-    add(count, child_type_of<Task>(), type_of<Then>(), [&](node& spawned) {
+    add<most_indices<typename Task::unit>>(count, child_type_of<Task>(), type_of<Then>(), [&](node& spawned) {
       put<16>(child_task_of(spawned), task);
       put_last(spawned, then, unit);
     });
@@ -87,12 +88,12 @@ class spawner {
     put<8>(last_unit_of(grid_, spawned), unit);
   }
 
-  template <class Fill>
+  template <std::size_t MostChildren, class Fill>
   WARPLOOM_FN void add(std::size_t children, u8 child_type, u8 last_type, Fill fill) {
     parent_.sync();
     if (parent_.thread_rank() != 0 || (children == 0 && last_type == node::no_type)) return;
     seat& self = own_seat();
-    if (children > max_units) {
+    if (children > MostChildren) {
       flag_failure(self, demand_too_large_code);
     } else if (const u32 index = begin_spawn(grid_, self); index != node::none) {
       fill(node_at(grid_, index));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <concepts>
+#include <limits>
 #include <type_traits>
 
 #include <warploom/device/record.hpp>
@@ -45,6 +46,13 @@ constexpr u32 max_warps_of() {
     return most_warps;
   }
 }
+
+/// How many units `submit_n` and `spawn_n` can number with this type.
+template <class Unit>
+inline constexpr std::size_t most_indices = 0;
+
+template <std::integral Unit>
+inline constexpr std::size_t most_indices<Unit> = smaller<u64>(std::numeric_limits<Unit>::max(), max_units - 1) + 1;
 
 template <class... Tasks>
 class spawner;

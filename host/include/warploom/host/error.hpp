@@ -23,7 +23,7 @@ struct failure {
 
   /// In checked mode: the unit wrote just outside its memory.
   static constexpr int overran_slab = detail::overran_slab_code;
-  /// A demand worked out on the device was beyond a limit, so that unit did not run.
+  /// A demand worked out on the device, or the count of a `spawn_n`, was beyond a limit, so that work did not run.
   static constexpr int demand_too_large = detail::demand_too_large_code;
   /// A spawn was dropped for want of room: raise `options::spawn_capacity`.
   static constexpr int spawn_capacity_exceeded = detail::spawn_capacity_code;
