@@ -1,11 +1,11 @@
-add_library(warploom_app_align STATIC aligner.cu compare.cpp encoding.cpp planner.cu reference.cpp rival_kernel.cu
-                                      rivals.cpp scoring.cpp workload.cpp)
-warploom_configure(warploom_app_align)
-target_link_libraries(warploom_app_align PUBLIC warploom::warploom warploom_app_common warploom_app_io)
+add_library(warploom_align STATIC aligner.cu compare.cpp encoding.cpp planner.cu reference.cpp rival_kernel.cu
+                                  rivals.cpp scoring.cpp workload.cpp)
+warploom_configure(warploom_align)
+target_link_libraries(warploom_align PUBLIC warploom::warploom warploom_app_common warploom_app_io)
 
 add_executable(warploom-align main.cpp settings.cpp)
 warploom_configure(warploom-align)
-target_link_libraries(warploom-align PRIVATE warploom_app_align)
+target_link_libraries(warploom-align PRIVATE warploom_align)
 
 option(WARPLOOM_WITH_MPI "Let warploom-align run under mpirun, if MPI is installed" ON)
 if(WARPLOOM_WITH_MPI)

@@ -3,7 +3,7 @@
 
 #include <warploom/warploom.cuh>
 
-namespace warploom::testing {
+namespace warploom::test {
 
 struct uses_static_shared {
   using unit = unsigned;
@@ -25,4 +25,4 @@ TEST(static_shared_memory, is_refused_with_its_size_and_the_remedy) {
       ::testing::ThrowsMessage<error>(::testing::ContainsRegex("128 bytes of static __shared__.*group::shared")));
 }
 
-}  // namespace warploom::testing
+}  // namespace warploom::test

@@ -1,1 +1,1 @@
-warploom_add_test(device_tests SOURCES collectives_test.cu LIBRARIES warploom_test_support LABELS device)
+warploom_add_test(device_tests SOURCES collectives_test.cu LIBRARIES warploom_test_fixture LABELS device)

@@ -4,7 +4,7 @@
 
 #include "device/tasks.cuh"
 
-namespace warploom::testing {
+namespace warploom::test {
 namespace {
 
 class in_a_unit : public backend_test {
@@ -135,4 +135,4 @@ TEST_P(in_a_unit, intrinsics_work_on_the_gpu_and_are_refused_on_the_cpu) {
 }
 
 }  // namespace
-}  // namespace warploom::testing
+}  // namespace warploom::test

@@ -5,7 +5,7 @@
 
 #include "support/fixture.hpp"
 
-namespace warploom::testing {
+namespace warploom::test {
 
 /// Of a size that no shuffle instruction has.
 struct odd_bytes {
@@ -176,4 +176,4 @@ struct use_intrinsics {
   __device__ void operator()(group& g, unit index) const { out[index] = __ballot_sync(~0U, g.thread_rank() < index); }
 };
 
-}  // namespace warploom::testing
+}  // namespace warploom::test

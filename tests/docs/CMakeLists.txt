@@ -1,1 +1,1 @@
-warploom_add_test(docs_tests SOURCES examples_test.cu LIBRARIES warploom_test_support LABELS docs)
+warploom_add_test(docs_tests SOURCES examples_test.cu LIBRARIES warploom_test_fixture LABELS docs)

@@ -58,14 +58,13 @@ struct wait_then_fail {
 
 using runtime = warploom::runtime<reverse_rows, count_leaves, wait_then_fail>;
 
-class examples : public warploom::testing::backend_test {
+class examples : public warploom::test::backend_test {
  protected:
   const std::vector<float> host_values{1, 2, 3, 4, 5};
   const std::vector<reverse_rows::unit> rows{{0, 2}, {2, 3}};
 };
 
-using warploom::testing::backend_name;
-WARPLOOM_TEST_ON(examples, warploom::backend::cpu, warploom::backend::cuda);
+WARPLOOM_TEST_ON_BOTH(examples);
 
 TEST_P(examples, submit) {
   runtime rt{settings()};
@@ -97,7 +96,7 @@ TEST_P(examples, spawn) {
 }
 
 TEST_P(examples, ask_what_is_running_and_what_failed) {
-  const warploom::testing::shared_word gate{GetParam()};
+  const warploom::test::shared_word gate{GetParam()};
   runtime rt{settings()};
   const warploom::batch work = rt.submit_n(wait_then_fail{gate.get()}, 1);
   while (work.running().empty()) continue;

@@ -3,7 +3,7 @@
 #include "host/driver.hpp"
 #include "runtime/fake_platform.hpp"
 
-namespace warploom::testing {
+namespace warploom::test {
 namespace {
 
 using steady_submits = backend_test;
@@ -36,4 +36,4 @@ TEST_P(steady_submits, allocate_nothing) {
 }
 
 }  // namespace
-}  // namespace warploom::testing
+}  // namespace warploom::test

@@ -19,7 +19,7 @@ void* or_throw(void* memory) { return memory != nullptr ? memory : throw std::ba
 
 }  // namespace
 
-std::size_t warploom::testing::allocations_so_far() { return allocations; }
+std::size_t warploom::test::allocations_so_far() { return allocations; }
 
 void* operator new(std::size_t bytes) { return or_throw(allocate(bytes)); }
 void* operator new(std::size_t bytes, const std::nothrow_t&) noexcept { return allocate(bytes); }

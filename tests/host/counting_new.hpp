@@ -2,9 +2,9 @@
 
 #include <cstddef>
 
-namespace warploom::testing {
+namespace warploom::test {
 
 /// How many times this thread has called `operator new`.
 std::size_t allocations_so_far();
 
-}  // namespace warploom::testing
+}  // namespace warploom::test

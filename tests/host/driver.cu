@@ -1,7 +1,7 @@
 #include "host/driver.hpp"
 #include "support/tasks.cuh"
 
-namespace warploom::testing {
+namespace warploom::test {
 namespace {
 
 std::vector<probe_unit> make_units() {
@@ -41,4 +41,4 @@ batch driver::submit_indices(u32 size) { return parts_->rt.submit_n(count{parts_
 batch driver::replay() { return parts_->rt.submit(parts_->task, parts_->planned); }
 void driver::park() { parts_->rt.park(); }
 
-}  // namespace warploom::testing
+}  // namespace warploom::test

@@ -5,7 +5,7 @@
 
 #include "support/fixture.hpp"
 
-namespace warploom::testing {
+namespace warploom::test {
 
 /// Each call runs the first `size` of the same units. None allocates anything of its own.
 class driver {
@@ -29,4 +29,4 @@ class driver {
   std::unique_ptr<parts> parts_;
 };
 
-}  // namespace warploom::testing
+}  // namespace warploom::test

@@ -8,7 +8,7 @@
 
 #include "host/driver.hpp"
 
-namespace warploom::testing {
+namespace warploom::test {
 namespace {
 
 using nlohmann::json;
@@ -121,4 +121,4 @@ TEST_P(traces, that_cannot_be_written_are_refused_at_the_start) {
 }
 
 }  // namespace
-}  // namespace warploom::testing
+}  // namespace warploom::test

@@ -5,7 +5,7 @@
 
 #include "support/tasks.cuh"
 
-namespace warploom::testing {
+namespace warploom::test {
 namespace {
 
 class batches : public backend_test {
@@ -277,4 +277,4 @@ TEST_P(batches, launch_as_kernels_of_their_own) {
 }
 
 }  // namespace
-}  // namespace warploom::testing
+}  // namespace warploom::test

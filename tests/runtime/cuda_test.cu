@@ -7,7 +7,7 @@
 
 #include "support/tasks.cuh"
 
-namespace warploom::testing {
+namespace warploom::test {
 namespace {
 
 using among_cuda = backend_test;
@@ -215,4 +215,4 @@ TEST(blocking_launches_on_cuda, end_even_with_an_unlimited_timeout) {
 }
 
 }  // namespace
-}  // namespace warploom::testing
+}  // namespace warploom::test

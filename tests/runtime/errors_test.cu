@@ -3,7 +3,7 @@
 
 #include "support/tasks.cuh"
 
-namespace warploom::testing {
+namespace warploom::test {
 namespace {
 
 using errors = backend_test;
@@ -157,4 +157,4 @@ TEST_P(errors, a_sync_that_only_some_threads_reach_is_reported) {
 }
 
 }  // namespace
-}  // namespace warploom::testing
+}  // namespace warploom::test

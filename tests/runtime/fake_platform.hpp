@@ -8,7 +8,7 @@
 
 #include "support/fixture.hpp"
 
-namespace warploom::testing {
+namespace warploom::test {
 
 enum class launch_style {
   prompt,
@@ -120,4 +120,4 @@ inline detail::tuning platform_script::knobs() {
   }};
 }
 
-}  // namespace warploom::testing
+}  // namespace warploom::test

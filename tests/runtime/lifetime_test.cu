@@ -5,7 +5,7 @@
 
 #include "support/tasks.cuh"
 
-namespace warploom::testing {
+namespace warploom::test {
 namespace {
 
 using threads = backend_test;
@@ -130,4 +130,4 @@ TEST_P(endings, an_exception_unwinds_through_a_busy_runtime) {
 }
 
 }  // namespace
-}  // namespace warploom::testing
+}  // namespace warploom::test

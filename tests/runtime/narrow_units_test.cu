@@ -1,7 +1,7 @@
 // Indices that a task's unit type cannot hold are refused, and never wrap around.
 #include "support/tasks.cuh"
 
-namespace warploom::testing {
+namespace warploom::test {
 namespace {
 
 using narrow_units = backend_test;
@@ -36,4 +36,4 @@ TEST_P(narrow_units, are_numbered_up_to_their_limit_and_no_further) {
 }
 
 }  // namespace
-}  // namespace warploom::testing
+}  // namespace warploom::test

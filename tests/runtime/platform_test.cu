@@ -5,7 +5,7 @@
 #include "runtime/fake_platform.hpp"
 #include "support/tasks.cuh"
 
-namespace warploom::testing {
+namespace warploom::test {
 namespace {
 
 class platforms : public backend_test {
@@ -191,4 +191,4 @@ TEST(without_a_gpu, the_default_back_end_says_so_and_does_not_fall_back) {
 }
 
 }  // namespace
-}  // namespace warploom::testing
+}  // namespace warploom::test

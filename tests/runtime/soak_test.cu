@@ -11,7 +11,7 @@
 #include "runtime/fake_platform.hpp"
 #include "support/tasks.cuh"
 
-namespace warploom::testing {
+namespace warploom::test {
 namespace {
 
 constexpr double mebibyte = 1 << 20;
@@ -183,4 +183,4 @@ TEST_P(soak, loses_and_repeats_nothing_and_memory_stays_flat) {
 }
 
 }  // namespace
-}  // namespace warploom::testing
+}  // namespace warploom::test

@@ -3,7 +3,7 @@
 
 #include "support/spawning_tasks.cuh"
 
-namespace warploom::testing {
+namespace warploom::test {
 namespace {
 
 using spawning = backend_test;
@@ -161,4 +161,4 @@ TEST_P(spawning, works_under_launch) {
 }
 
 }  // namespace
-}  // namespace warploom::testing
+}  // namespace warploom::test

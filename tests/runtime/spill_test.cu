@@ -3,7 +3,7 @@
 
 #include "support/fixture.hpp"
 
-namespace warploom::testing {
+namespace warploom::test {
 namespace {
 
 using spilling = backend_test;
@@ -49,4 +49,4 @@ TEST_P(spilling, address_sanitizer_sees_the_end_of_a_spilled_unit) {
 #endif
 
 }  // namespace
-}  // namespace warploom::testing
+}  // namespace warploom::test

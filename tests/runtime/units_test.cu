@@ -2,7 +2,7 @@
 
 #include "support/tasks.cuh"
 
-namespace warploom::testing {
+namespace warploom::test {
 namespace {
 
 using units = backend_test;
@@ -159,4 +159,4 @@ TEST_P(units, run_once_through_many_laps_of_a_tiny_ring_whose_counters_wrap) {
 }
 
 }  // namespace
-}  // namespace warploom::testing
+}  // namespace warploom::test

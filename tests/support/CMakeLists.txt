@@ -1,5 +1,9 @@
+add_library(warploom_test_fixture STATIC fixture.cpp)
+warploom_configure(warploom_test_fixture)
+target_include_directories(warploom_test_fixture PUBLIC "${PROJECT_SOURCE_DIR}/tests")
+target_link_libraries(warploom_test_fixture PUBLIC warploom::warploom CUDA::cudart_static GTest::gmock)
+
 # Each runtime type compiles a whole worker, so the tests share a few, built once here.
-add_library(warploom_test_support STATIC fixture.cpp plain_runtime.cu spawning_runtime.cu)
+add_library(warploom_test_support STATIC plain_runtime.cu spawning_runtime.cu)
 warploom_configure(warploom_test_support)
-target_include_directories(warploom_test_support PUBLIC "${PROJECT_SOURCE_DIR}/tests")
-target_link_libraries(warploom_test_support PUBLIC warploom::warploom CUDA::cudart_static GTest::gmock)
+target_link_libraries(warploom_test_support PUBLIC warploom_test_fixture)

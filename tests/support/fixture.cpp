@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <thread>
 
-namespace warploom::testing {
+namespace warploom::test {
 
 void start_deadline() {
   const char* seconds = std::getenv("WARPLOOM_TEST_DEADLINE");
@@ -22,9 +22,7 @@ void backend_test::SetUp() {
 
 void backend_test::TearDown() { alarm(0); }
 
-std::string backend_name(const ::testing::TestParamInfo<backend>& info) {
-  return info.param == backend::cuda ? "cuda" : "cpu";
-}
+std::string name_of(backend where) { return where == backend::cuda ? "cuda" : "cpu"; }
 
 shared_word::shared_word(backend where) : where_{where} {
   void* memory = nullptr;
@@ -49,4 +47,4 @@ void shared_word::await() const {
   while (word_->load() == 0) std::this_thread::yield();
 }
 
-}  // namespace warploom::testing
+}  // namespace warploom::test

@@ -5,7 +5,7 @@
 
 #include <warploom/warploom.hpp>
 
-namespace warploom::testing {
+namespace warploom::test {
 
 using namespace std::chrono_literals;
 using detail::u32;
@@ -17,7 +17,7 @@ class backend_test : public ::testing::TestWithParam<backend> {
   void SetUp() override;
   void TearDown() override;
 
-  bool on_gpu() const { return GetParam() == backend::cuda; }
+  static bool on_gpu() { return GetParam() == backend::cuda; }
   options settings() const { return {.backend = GetParam()}; }
 
   /// The CPU back end is thousands of times slower, so it gets smaller cases.
@@ -27,10 +27,13 @@ class backend_test : public ::testing::TestWithParam<backend> {
 /// Makes this process die in `WARPLOOM_TEST_DEADLINE` seconds, or four minutes.
 void start_deadline();
 
-std::string backend_name(const ::testing::TestParamInfo<backend>& info);
+/// As `--backend` spells it.
+std::string name_of(backend where);
 
-#define WARPLOOM_TEST_ON(suite, ...) INSTANTIATE_TEST_SUITE_P(on, suite, ::testing::Values(__VA_ARGS__), backend_name)
-#define WARPLOOM_TEST_ON_BOTH(suite) WARPLOOM_TEST_ON(suite, backend::cpu, backend::cuda)
+#define WARPLOOM_TEST_ON(suite, ...)                                  \
+  INSTANTIATE_TEST_SUITE_P(on, suite, ::testing::Values(__VA_ARGS__), \
+                           [](const auto& each) { return ::warploom::test::name_of(each.param); })
+#define WARPLOOM_TEST_ON_BOTH(suite) WARPLOOM_TEST_ON(suite, ::warploom::backend::cpu, ::warploom::backend::cuda)
 
 /// A word that the host and running units can both see.
 class shared_word {
@@ -57,6 +60,6 @@ auto throws_with(const Parts&... parts) {
   return ::testing::ThrowsMessage<Error>(::testing::AllOf(::testing::_, ::testing::HasSubstr(parts)...));
 }
 
-}  // namespace warploom::testing
+}  // namespace warploom::test
 
 #define ASSERT_CUDA(call) ASSERT_EQ(call, cudaSuccess)

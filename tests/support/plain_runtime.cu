@@ -1,7 +1,7 @@
 #include "support/tasks.cuh"
 
-namespace warploom::testing {
+namespace warploom::test {
 
 plain_runtime make_plain_runtime(const options& settings, const detail::tuning& knobs) { return {settings, knobs}; }
 
-}  // namespace warploom::testing
+}  // namespace warploom::test

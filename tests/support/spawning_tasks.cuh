@@ -3,7 +3,7 @@
 
 #include "support/tasks.cuh"
 
-namespace warploom::testing {
+namespace warploom::test {
 
 /// A node of a tree that the host has laid out. Its children are consecutive.
 struct tree_node {
@@ -96,4 +96,4 @@ struct fan_out {
 using spawning_runtime = runtime<visit_node, join_node, fan_out, count>;
 spawning_runtime make_spawning_runtime(const options& settings, const detail::tuning& knobs = {});
 
-}  // namespace warploom::testing
+}  // namespace warploom::test

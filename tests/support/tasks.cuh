@@ -7,7 +7,7 @@
 
 #include "support/fixture.hpp"
 
-namespace warploom::testing {
+namespace warploom::test {
 
 /// Fills the unit's memory, syncs `rounds` times, and counts the words that do not read back. Each thread checks what
 /// another wrote, so an overlapping slab and a broken barrier both show.
@@ -193,4 +193,4 @@ template <class Task = probe>
   return all_equal(runs, 1);
 }
 
-}  // namespace warploom::testing
+}  // namespace warploom::test

@@ -7,18 +7,13 @@
 #include "align/reference.hpp"
 #include "apps/common/test_files.hpp"
 #include "io/fields.hpp"
+#include "support/fixture.hpp"
 
 namespace warploom::align {
 namespace {
 
-class aligner_test : public testing::TestWithParam<backend> {
+class aligner_test : public test::backend_test {
  protected:
-  void SetUp() override {
-    if (!(on_gpu() ? gpu_available() : cpu_available())) GTEST_SKIP() << "this back end is not available";
-  }
-
-  static bool on_gpu() { return GetParam() == backend::cuda; }
-
   static std::vector<std::int64_t> align(const workload& work, const scoring& rules) {
     const encoded_input input = encode(work, work.pairs, rules);
     aligner engine({.backend = GetParam()}, input);
@@ -151,8 +146,7 @@ TEST_P(aligner_test, real_reads_match_the_reference) {
   EXPECT_EQ(align(work, dna), reference(work, dna));
 }
 
-INSTANTIATE_TEST_SUITE_P(on, aligner_test, testing::Values(backend::cpu, backend::cuda),
-                         [](const auto& each) { return each.param == backend::cuda ? "cuda" : "cpu"; });
+WARPLOOM_TEST_ON_BOTH(aligner_test);
 
 }  // namespace
 }  // namespace warploom::align

@@ -1,9 +1,8 @@
 // warploom-align as a user runs it.
 #include <gmock/gmock.h>
-#include <sys/wait.h>
 #include <warploom/warploom.hpp>
 
-#include "apps/common/test_files.hpp"
+#include "apps/common/run_program.hpp"
 
 namespace warploom::align {
 namespace {
@@ -15,7 +14,7 @@ std::string setting(const char* variable, const char* otherwise) {
   return value != nullptr ? value : otherwise;
 }
 
-class program_test : public testing::Test {
+class align_program : public testing::Test {
  protected:
   void SetUp() override {
     if (!gpu_available() && !cpu_available()) GTEST_SKIP() << "no back end is available";
@@ -25,13 +24,10 @@ class program_test : public testing::Test {
 
   /// Runs in the scratch folder, and returns the exit code.
   int run(const std::string& arguments, const std::string& launcher = "") {
-    const std::string command = "cd '" + folder.path("") + "' && " + launcher + " '" +
-                                setting("WARPLOOM_ALIGN_PROGRAM", WARPLOOM_ALIGN_PROGRAM) + "' >stdout 2>stderr " +
-                                arguments;
-    const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor): the shell is the point
-    output = folder.read("stdout");
-    errors = folder.read("stderr");
-    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+    const test::program_run done = test::run_program(folder, "warploom-align", arguments, launcher);
+    output = done.output;
+    errors = done.errors;
+    return done.exit_code;
   }
 
   test::scratch_folder folder;
@@ -39,13 +35,13 @@ class program_test : public testing::Test {
   std::string errors;
 };
 
-TEST_F(program_test, pairs_records_in_order_and_says_where_it_runs) {
+TEST_F(align_program, pairs_records_in_order_and_says_where_it_runs) {
   ASSERT_EQ(run("q.fa t.fq"), 0) << errors;
   EXPECT_EQ(output, "q1\tt1\t40\nq2\tt2\t32\n");
   EXPECT_THAT(errors, HasSubstr(gpu_available() ? "GPU" : "CPU"));
 }
 
-TEST_F(program_test, takes_pairs_scores_and_an_output_file) {
+TEST_F(align_program, takes_pairs_scores_and_an_output_file) {
   folder.write("pairs.csv", "query,target\nq2,t2\nq1,t2\nq2,t2\n");
   ASSERT_EQ(run("q.fa t.fq --pairs pairs.csv --match 5 --mismatch -9 --gap-open 3 --gap-extend 2 -o out"), 0) << errors;
   EXPECT_EQ(folder.read("out"), "q2\tt2\t35\nq1\tt2\t5\nq2\tt2\t35\n");
@@ -56,13 +52,13 @@ TEST_F(program_test, takes_pairs_scores_and_an_output_file) {
   EXPECT_EQ(output, "q1\tt1\t23\nq2\tt2\t8\n");
 }
 
-TEST_F(program_test, checks_its_built_in_workload) {
+TEST_F(align_program, checks_its_built_in_workload) {
   ASSERT_EQ(run("--count 100"), 0) << errors;
   EXPECT_THAT(errors, HasSubstr("All 100 scores match"));
   EXPECT_EQ(output, "");
 }
 
-TEST_F(program_test, bad_input_is_one_line_and_leaves_the_output_alone) {
+TEST_F(align_program, bad_input_is_one_line_and_leaves_the_output_alone) {
   folder.write("out", "old");
   folder.write("empty", "");
   folder.write("one.fa", ">a\nAC\n");
@@ -88,27 +84,27 @@ TEST_F(program_test, bad_input_is_one_line_and_leaves_the_output_alone) {
   }
 }
 
-TEST_F(program_test, a_full_disk_is_an_error) {
+TEST_F(align_program, a_full_disk_is_an_error) {
   EXPECT_EQ(run("q.fa t.fq >/dev/full"), 1);
   EXPECT_THAT(errors, HasSubstr("No space left"));
 }
 
-TEST_F(program_test, asking_for_a_missing_gpu_is_an_error) {
+TEST_F(align_program, asking_for_a_missing_gpu_is_an_error) {
   EXPECT_EQ(run("--backend cuda --count 1", "CUDA_VISIBLE_DEVICES="), 1);
   EXPECT_THAT(errors, HasSubstr("GPU"));
 }
 
-TEST_F(program_test, every_rival_agrees) {
+TEST_F(align_program, every_rival_agrees) {
   if (!gpu_available()) GTEST_SKIP() << "no GPU";
   ASSERT_EQ(run("--compare --count 200"), 0) << errors;
   EXPECT_THAT(errors, testing::ContainsRegex("binned[^\n]*agrees"));
 }
 
-class mpi_test : public program_test {
+class mpi_test : public align_program {
  protected:
   void SetUp() override {
     if (launcher_.empty()) GTEST_SKIP() << "built without MPI";
-    program_test::SetUp();
+    align_program::SetUp();
   }
 
   /// The variables let Open MPI run in a small container, over shared memory alone.

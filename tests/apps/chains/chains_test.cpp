@@ -4,15 +4,14 @@
 
 #include <algorithm>
 
-#include "apps/common/run_program.hpp"
+#include "apps/common/program_test.hpp"
 #include "chains/chain_runner.hpp"
-#include "support/fixture.hpp"
 
 namespace warploom::chains {
 namespace {
 
-using namespace warploom::testing;
-using ::testing::HasSubstr;
+using test::throws_with;
+using testing::HasSubstr;
 
 std::vector<chain_result> all_references(const std::vector<float>& tiles) {
   std::vector<chain_result> results(tiles.size() / chain_floats);
@@ -42,7 +41,10 @@ TEST(chains_reference, rejects_a_wrong_or_unfinished_chain) {
   EXPECT_THROW(check_results(tiles, results, 1), std::runtime_error);
 }
 
-class chains_app : public backend_test {};
+class chains_app : public test::program_test {
+ protected:
+  chains_app() : program_test("warploom-chains") {}
+};
 WARPLOOM_TEST_ON_BOTH(chains_app);
 
 TEST_P(chains_app, match_the_reference_whatever_ends_early) {
@@ -64,10 +66,8 @@ TEST_P(chains_app, end_early_on_a_constant_tile) {
 }
 
 TEST_P(chains_app, run_as_a_program) {
-  const test::scratch_folder folder;
-  const test::program_run done = test::run_program(
-      folder, "warploom-chains",
-      std::string("--chains 20 --early-exit 0.5 -o out --backend ") + (on_gpu() ? "cuda --compare" : "cpu"));
+  const test::program_run done =
+      run(std::string("--chains 20 --early-exit 0.5 -o out") + (on_gpu() ? " --compare" : ""));
   ASSERT_EQ(done.exit_code, 0) << done.errors;
   EXPECT_THAT(done.errors, HasSubstr(on_gpu() ? "dynamic parallelism" : "CPU back end"));
   EXPECT_THAT(folder.read("out"), ::testing::StartsWith("chain\tcorrelation\tslope\tstandard_error\n0\t"));

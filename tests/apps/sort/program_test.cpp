@@ -9,23 +9,18 @@
 #include <string>
 #include <vector>
 
-#include "apps/common/run_program.hpp"
-#include "apps/sort/on_each_backend.hpp"
+#include "apps/common/program_test.hpp"
 
 namespace warploom::app {
 namespace {
 
 using testing::HasSubstr;
 
-class sort_program : public test::on_each_backend {
+class sort_program : public test::program_test {
  protected:
-  test::program_run run(const std::string& arguments) {
-    return test::run_program(folder, "warploom-sort", "--backend " + test::name_of(GetParam()) + " " + arguments);
-  }
-
-  test::scratch_folder folder;
+  sort_program() : program_test("warploom-sort") {}
 };
-WARPLOOM_ON_EACH_BACKEND(sort_program);
+WARPLOOM_TEST_ON_BOTH(sort_program);
 
 TEST_P(sort_program, checks_a_generated_input) {
   const auto result = run("--segments 50 --shape equal --median 600");
@@ -56,13 +51,6 @@ TEST_P(sort_program, compares_with_cub_on_the_gpu_only) {
 }
 
 TEST_P(sort_program, names_what_is_wrong_and_keeps_the_output) {
-  folder.write("out", "old");
-  const auto expect_refusal = [&](const std::string& arguments, int code, const std::string& cause) {
-    const auto result = run("-o out " + arguments);
-    EXPECT_EQ(result.exit_code, code) << arguments;
-    EXPECT_THAT(result.errors, HasSubstr(cause));
-    EXPECT_EQ(folder.read("out"), "old");
-  };
   expect_refusal("missing.fa", 1, "missing.fa");
   expect_refusal("--shape equal --median 24000 --segments 100000", 1, "more than 2147483647 keys");
   expect_refusal("--shape round", 2, "round");

@@ -8,16 +8,16 @@
 #include <numeric>
 #include <vector>
 
-#include "apps/sort/on_each_backend.hpp"
 #include "sort/segment_sorter.hpp"
 #include "sort/shapes.hpp"
+#include "support/fixture.hpp"
 
 namespace warploom::app {
 namespace {
 
 using lengths = std::vector<std::uint64_t>;
 
-class sorter : public test::on_each_backend {
+class sorter : public test::backend_test {
  protected:
   void expect_sorts(const ragged_array& input, unsigned warps = 0) {
     segment_sorter device(GetParam(), input, warps);
@@ -33,7 +33,7 @@ class sorter : public test::on_each_backend {
 
   std::size_t shared_limit = 0;
 };
-WARPLOOM_ON_EACH_BACKEND(sorter);
+WARPLOOM_TEST_ON_BOTH(sorter);
 
 lengths around_tiles() {
   lengths made;

@@ -10,10 +10,10 @@
 #include <stdexcept>
 #include <vector>
 
-#include "apps/sort/on_each_backend.hpp"
 #include "spgemm/demo_matrix.hpp"
 #include "spgemm/reference.hpp"
 #include "spgemm/sparse_product.hpp"
+#include "support/fixture.hpp"
 
 namespace warploom::app {
 namespace {
@@ -39,7 +39,7 @@ csr_matrix full(int rows, int columns) {
   return io::to_csr(rows, columns, entries);
 }
 
-class spgemm_product : public test::on_each_backend {
+class spgemm_product : public test::backend_test {
  protected:
   /// Multiplies twice, since the second time reuses every buffer.
   csr_matrix checked(const csr_matrix& a, const csr_matrix& b) {
@@ -57,7 +57,7 @@ class spgemm_product : public test::on_each_backend {
 
   std::size_t shared_limit = 0;
 };
-WARPLOOM_ON_EACH_BACKEND(spgemm_product);
+WARPLOOM_TEST_ON_BOTH(spgemm_product);
 
 TEST_P(spgemm_product, keeps_cancelled_and_stored_zeros) {
   const csr_matrix a = io::to_csr(3, 2, {{0, 0, 1}, {0, 1, -1}, {2, 1, 0}});

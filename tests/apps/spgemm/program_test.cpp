@@ -6,8 +6,7 @@
 #include <fstream>
 #include <string>
 
-#include "apps/common/run_program.hpp"
-#include "apps/sort/on_each_backend.hpp"
+#include "apps/common/program_test.hpp"
 #include "io/matrix_market.hpp"
 #include "spgemm/reference.hpp"
 
@@ -16,15 +15,11 @@ namespace {
 
 using testing::HasSubstr;
 
-class spgemm_program : public test::on_each_backend {
+class spgemm_program : public test::program_test {
  protected:
-  spgemm_program() {
+  spgemm_program() : program_test("warploom-spgemm") {
     folder.write("a.mtx", "%%MatrixMarket matrix coordinate integer general\n2 3 3\n1 1 2\n1 3 -1\n2 2 3\n");
     folder.write("b.mtx", "%%MatrixMarket matrix array real general\n3 1\n1\n0.5\n2\n");
-  }
-
-  test::program_run run(const std::string& arguments) {
-    return test::run_program(folder, "warploom-spgemm", "--backend " + test::name_of(GetParam()) + " " + arguments);
   }
 
   /// Checks a product against its line in the expected results, and on the GPU against cuSPARSE.
@@ -53,10 +48,8 @@ class spgemm_program : public test::on_each_backend {
     if (!on_gpu()) GTEST_SKIP() << "too slow for the CPU back end";
     expect_known_product(matrix);
   }
-
-  test::scratch_folder folder;
 };
-WARPLOOM_ON_EACH_BACKEND(spgemm_program);
+WARPLOOM_TEST_ON_BOTH(spgemm_program);
 
 TEST_P(spgemm_program, squares_ca_grqc) { expect_known_product("ca-GrQc"); }
 TEST_P(spgemm_program, squares_wiki_vote) { expect_large_known_product("wiki-Vote_restored"); }
@@ -85,13 +78,6 @@ TEST_P(spgemm_program, transposes_b) {
 
 TEST_P(spgemm_program, names_what_is_wrong_and_keeps_the_output) {
   folder.write("complex.mtx", "%%MatrixMarket matrix coordinate complex general\n1 1 1\n1 1 2 3\n");
-  folder.write("out", "old");
-  const auto expect_refusal = [&](const std::string& arguments, int code, const std::string& cause) {
-    const auto result = run("-o out " + arguments);
-    EXPECT_EQ(result.exit_code, code) << arguments;
-    EXPECT_THAT(result.errors, HasSubstr(cause));
-    EXPECT_EQ(folder.read("out"), "old");
-  };
   expect_refusal("a.mtx", 1, "2 x 3 matrix by a 2 x 3 matrix");
   expect_refusal("complex.mtx", 1, "complex matrices");
   expect_refusal("a.mtx missing.mtx", 1, "missing.mtx");

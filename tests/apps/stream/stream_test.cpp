@@ -3,17 +3,16 @@
 #include <algorithm>
 #include <vector>
 
-#include "apps/common/run_program.hpp"
+#include "apps/common/program_test.hpp"
 #include "stream/pipeline.hpp"
 #include "stream/readings.hpp"
 #include "stream/stages.hpp"
-#include "support/fixture.hpp"
 
 namespace warploom::stream {
 namespace {
 
-using namespace warploom::testing;
-using ::testing::HasSubstr;
+using test::throws_with;
+using testing::HasSubstr;
 
 std::vector<float> readings(std::size_t count) {
   std::vector<float> values(count);
@@ -54,7 +53,10 @@ TEST(stream_reference, rejects_a_wrong_element) {
   EXPECT_THAT([&] { check_results(results, 1, 10); }, throws_with<std::runtime_error>("element 999"));
 }
 
-class stream_app : public backend_test {};
+class stream_app : public test::program_test {
+ protected:
+  stream_app() : program_test("warploom-stream") {}
+};
 WARPLOOM_TEST_ON_BOTH(stream_app);
 
 TEST_P(stream_app, matches_the_reference_and_writes_nothing_past_the_end) {
@@ -80,10 +82,8 @@ TEST_P(stream_app, compacts_tiles_that_are_all_bright_or_all_dark) {
 }
 
 TEST_P(stream_app, runs_as_a_program) {
-  const test::scratch_folder folder;
-  const test::program_run done = test::run_program(
-      folder, "warploom-stream",
-      std::string("--elements 100001 --device-memory 64K -o out --backend ") + (on_gpu() ? "cuda --compare" : "cpu"));
+  const test::program_run done =
+      run(std::string("--elements 100001 --device-memory 64K -o out") + (on_gpu() ? " --compare" : ""));
   ASSERT_EQ(done.exit_code, 0) << done.errors;
   EXPECT_THAT(done.errors, HasSubstr("64 KiB of device memory in 25 chunks"));
   EXPECT_EQ(folder.read("out").size(), 100'001 * sizeof(float));
