@@ -2,13 +2,13 @@
 
 #include <cub/device/device_segmented_sort.cuh>
 
-namespace warploom::app {
+namespace warploom::sort {
 
 cub_sorter::cub_sorter(const ragged_array& input)
     : offsets_(input.offsets), keys_(input.keys), sorted_(input.keys.size()) {
   std::size_t bytes = 0;
   enqueue(nullptr, bytes);
-  scratch_ = device_array<std::byte>(bytes);
+  scratch_ = app::device_array<std::byte>(bytes);
 }
 
 void cub_sorter::sort() {
@@ -23,4 +23,4 @@ void cub_sorter::enqueue(void* scratch, std::size_t& bytes) {
       static_cast<int>(offsets_.size() - 1), offsets_.data(), offsets_.data() + 1, stream_.get()));
 }
 
-}  // namespace warploom::app
+}  // namespace warploom::sort

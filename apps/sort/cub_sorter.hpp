@@ -6,7 +6,7 @@
 #include "common/cuda_resources.hpp"
 #include "sort/ragged_array.hpp"
 
-namespace warploom::app {
+namespace warploom::sort {
 
 /// The rival: cub::DeviceSegmentedSort::SortKeys, from one device array into another.
 class cub_sorter {
@@ -23,11 +23,11 @@ class cub_sorter {
   /// With no `scratch`, only works out `bytes`.
   void enqueue(void* scratch, std::size_t& bytes);
 
-  cuda_stream stream_;
-  device_array<std::int32_t> offsets_;
-  device_array<std::uint32_t> keys_;
-  device_array<std::uint32_t> sorted_;
-  device_array<std::byte> scratch_;
+  app::cuda_stream stream_;
+  app::device_array<std::int32_t> offsets_;
+  app::device_array<std::uint32_t> keys_;
+  app::device_array<std::uint32_t> sorted_;
+  app::device_array<std::byte> scratch_;
 };
 
-}  // namespace warploom::app
+}  // namespace warploom::sort

@@ -13,12 +13,12 @@
 
 #include "sort/warp_network.cuh"
 
-namespace warploom::app {
+namespace warploom::sort {
 
 class group_sort {
  public:
   static constexpr unsigned keys_per_lane = 16;
-  static constexpr unsigned tile_keys = keys_per_lane * warp_lanes;
+  static constexpr unsigned tile_keys = keys_per_lane * app::warp_lanes;
 
   /// The shared memory that `run` takes.
   __host__ __device__ static std::size_t bytes(std::uint32_t count) {
@@ -32,11 +32,11 @@ class group_sort {
     for (std::uint32_t first = g.warp_rank() * tile_keys; first < count; first += g.num_warps() * tile_keys) {
       // A short tile takes a smaller network.
       const std::uint32_t left = count - first;
-      if (left <= warp_lanes) {
+      if (left <= app::warp_lanes) {
         sort_tile<1>(g.warp(), keys + first, left, from + first);
-      } else if (left <= 4 * warp_lanes) {
+      } else if (left <= 4 * app::warp_lanes) {
         sort_tile<4>(g.warp(), keys + first, left, from + first);
-      } else if (left <= 8 * warp_lanes) {
+      } else if (left <= 8 * app::warp_lanes) {
         sort_tile<8>(g.warp(), keys + first, left, from + first);
       } else {
         sort_tile<keys_per_lane>(g.warp(), keys + first, left, from + first);
@@ -78,7 +78,7 @@ class group_sort {
   __host__ __device__ static void sort_tile(warp w, const std::uint32_t* from, std::uint32_t count, std::uint32_t* to) {
     lane_keys<Keys> mine;
     for (unsigned i = 0; i < Keys; ++i) {
-      const unsigned position = i * warp_lanes + w.thread_rank();  // any order will do, so take the coalesced one
+      const unsigned position = i * app::warp_lanes + w.thread_rank();  // any order will do, so take the coalesced one
       mine.at[i] = position < count ? from[position] : padding;
     }
     mine.sort(w);
@@ -92,15 +92,15 @@ class group_sort {
                                               std::uint32_t length, std::uint32_t piece) {
     const std::uint32_t piece_in_pair = piece & (2 * length / keys_per_lane - 1);
     const std::uint32_t first = (piece - piece_in_pair) * keys_per_lane;
-    const std::uint32_t middle = smaller(first + length, count);
-    const std::uint32_t end = smaller(first + 2 * length, count);
+    const std::uint32_t middle = app::smaller(first + length, count);
+    const std::uint32_t end = app::smaller(first + 2 * length, count);
     const std::uint32_t out = first + piece_in_pair * piece_keys;
     if (out >= end) return;
 
     // Merge path: find where this piece starts in each run. The two positions add up to `sum`.
     const std::uint32_t sum = middle + out;
     std::uint32_t left = sum > end + first ? sum - end : first;
-    for (std::uint32_t limit = smaller(out, middle); left < limit;) {
+    for (std::uint32_t limit = app::smaller(out, middle); left < limit;) {
       const std::uint32_t probe = (left + limit) / 2;
       const bool taken = from[probe] <= from[sum - 1 - probe];
       left = taken ? probe + 1 : left;
@@ -118,10 +118,10 @@ class group_sort {
         position = sum + i - position;
         run_end = middle + end - run_end;
       }
-      if (i < wanted) to[out + i] = smaller(key, other_key);
-      other_key = larger(key, other_key);
+      if (i < wanted) to[out + i] = app::smaller(key, other_key);
+      other_key = app::larger(key, other_key);
     }
   }
 };
 
-}  // namespace warploom::app
+}  // namespace warploom::sort

@@ -18,11 +18,11 @@
 #include "sort/segment_sorter.hpp"
 #include "sort/shapes.hpp"
 
-namespace warploom::app {
+namespace warploom::sort {
 namespace {
 
 struct arguments {
-  common_options common;
+  app::common_options common;
   std::optional<std::string> sequences_path;
   shape_options shape;
   std::uint64_t seed = 1;
@@ -44,26 +44,26 @@ void print_summary(std::vector<std::uint64_t> lengths, std::size_t keys) {
 }
 
 void compare(segment_sorter& sorter, const ragged_array& input, const ragged_array& expected) {
-  comparison table("Segmented sort, from keys in device memory to sorted keys in device memory");
-  const timing ours = measure([&] { sorter.sort(); });
+  app::comparison table("Segmented sort, from keys in device memory to sorted keys in device memory");
+  const app::timing ours = app::measure([&] { sorter.sort(); });
   table.add("warploom", ours, sorter.result() == expected);
   sorter.park();
   cub_sorter rival(input);
-  const timing theirs = measure([&] { rival.sort(); });
+  const app::timing theirs = app::measure([&] { rival.sort(); });
   table.add("cub::DeviceSegmentedSort", theirs, rival.result() == expected);
   table.report(std::cerr);
 }
 
 void run(const arguments& args) {
-  const backend where = choose_backend(args.common);
-  std::optional<output_file> output;
+  const backend where = app::choose_backend(args.common);
+  std::optional<app::output_file> output;
   if (!args.common.output.empty()) output.emplace(args.common.output);
 
   const std::vector<std::uint64_t> lengths = segment_lengths(args);
   // A seed of their own keeps the keys independent of the lengths.
   const ragged_array input = random_keys(lengths, ~args.seed);
   segment_sorter sorter(where, input, args.warps);
-  announce_backend(sorter.info());
+  app::announce_backend(sorter.info());
   sorter.sort();
   const ragged_array sorted = sorter.result();
   if (sorted != sorted_on_host(input)) throw std::runtime_error("the sorted keys differ from the reference");
@@ -77,15 +77,15 @@ void run(const arguments& args) {
 }
 
 }  // namespace
-}  // namespace warploom::app
+}  // namespace warploom::sort
 
 int main(int argc, char** argv) {
-  using namespace warploom::app;
-  arguments args;
+  using namespace warploom;
+  sort::arguments args;
   std::string path;
-  command_line line("warploom-sort", "Sorts each segment of a ragged array of random 32-bit keys.", args.common);
+  app::command_line line("warploom-sort", "Sorts each segment of a ragged array of random 32-bit keys.", args.common);
   line.option("SEQUENCES", path, "FASTA or FASTQ file whose records give the lengths (default: generated lengths)");
-  line.choice("--shape", args.shape.name, shape_names(), "Distribution of the generated lengths");
+  line.choice("--shape", args.shape.name, sort::shape_names(), "Distribution of the generated lengths");
   line.option("--segments", args.shape.segments, "Number of generated segments", 1, 100'000'000);
   line.option("--median", args.shape.median, "Median generated length", 1, INT32_MAX);
   line.option("--sigma", args.shape.sigma, "Spread of the lognormal shape", 0, 10);
@@ -95,11 +95,11 @@ int main(int argc, char** argv) {
   return line.run(argc, argv, [&] {
     if (line.given("SEQUENCES")) args.sequences_path = path;
     for (const std::string name : {"--shape", "--segments", "--median", "--sigma", "--longest"}) {
-      if (args.sequences_path && line.given(name)) throw usage_error(name + " does not apply to a file's lengths");
+      if (args.sequences_path && line.given(name)) throw app::usage_error(name + " does not apply to a file's lengths");
     }
     if (line.given("--median") && args.shape.median > args.shape.longest) {
-      throw usage_error("--median exceeds --longest, which is " + std::to_string(args.shape.longest));
+      throw app::usage_error("--median exceeds --longest, which is " + std::to_string(args.shape.longest));
     }
-    run(args);
+    sort::run(args);
   });
 }

@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <string>
 
-namespace warploom::app {
+namespace warploom::sort {
 
 ragged_array random_keys(std::span<const std::uint64_t> lengths, std::uint64_t seed) {
   ragged_array array;
@@ -38,4 +38,4 @@ void write_segments(std::ostream& out, const ragged_array& array) {
   }
 }
 
-}  // namespace warploom::app
+}  // namespace warploom::sort

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-namespace warploom::app {
+namespace warploom::sort {
 
 /// Segments of keys, end to end. Segment i is `keys[offsets[i], offsets[i + 1])`.
 struct ragged_array {
@@ -27,4 +27,4 @@ ragged_array sorted_on_host(ragged_array array);
 /// Writes a line for each segment, with spaces between its keys.
 void write_segments(std::ostream& out, const ragged_array& array);
 
-}  // namespace warploom::app
+}  // namespace warploom::sort

@@ -11,7 +11,7 @@
 #include "common/runtime_support.hpp"
 #include "sort/sort_segments.cuh"
 
-namespace warploom::app {
+namespace warploom::sort {
 
 struct segment_sorter::state {
   explicit state(backend where) : rt({.backend = where}) {}
@@ -56,7 +56,7 @@ void segment_sorter::sort() {
   state& s = *state_;
   const device_units<sort_segments::unit> segments{s.segments.data(), s.segments.size(), s.most};
   // The buffers were complete when `make_buffer` returned, so there is no stream work to wait for.
-  wait_with_progress(s.rt.submit(s.task, segments, {.wait_for_stream = false}), "sorting", segments.count);
+  app::wait_with_progress(s.rt.submit(s.task, segments, {.wait_for_stream = false}), "sorting", segments.count);
 }
 
 ragged_array segment_sorter::result() const { return {state_->offsets, state_->sorted.to_host()}; }
@@ -65,4 +65,4 @@ runtime_info segment_sorter::info() const { return state_->rt.info(); }
 
 void segment_sorter::park() { state_->rt.park(); }
 
-}  // namespace warploom::app
+}  // namespace warploom::sort

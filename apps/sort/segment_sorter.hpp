@@ -6,7 +6,7 @@
 
 #include "sort/ragged_array.hpp"
 
-namespace warploom::app {
+namespace warploom::sort {
 
 /// Sorts each segment of a ragged array on a Warploom runtime, from one device array into another.
 class segment_sorter {
@@ -31,4 +31,4 @@ class segment_sorter {
   std::unique_ptr<state> state_;
 };
 
-}  // namespace warploom::app
+}  // namespace warploom::sort

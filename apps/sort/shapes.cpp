@@ -6,7 +6,7 @@
 #include <random>
 #include <stdexcept>
 
-namespace warploom::app {
+namespace warploom::sort {
 namespace {
 
 using engine = std::mt19937_64;
@@ -48,4 +48,4 @@ std::vector<std::uint64_t> generate_lengths(const shape_options& shape, std::uin
   return lengths;
 }
 
-}  // namespace warploom::app
+}  // namespace warploom::sort

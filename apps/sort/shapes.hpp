@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace warploom::app {
+namespace warploom::sort {
 
 struct shape_options {
   std::string name = "lognormal";
@@ -20,4 +20,4 @@ std::vector<std::string> shape_names();
 /// Lengths from 1 to `shape.longest`. Throws std::invalid_argument for an unknown name.
 std::vector<std::uint64_t> generate_lengths(const shape_options& shape, std::uint64_t seed);
 
-}  // namespace warploom::app
+}  // namespace warploom::sort

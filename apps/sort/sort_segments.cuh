@@ -8,7 +8,7 @@
 
 #include "sort/group_sort.cuh"
 
-namespace warploom::app {
+namespace warploom::sort {
 
 /// The task: each unit sorts one segment.
 struct sort_segments {
@@ -28,7 +28,7 @@ struct sort_segments {
   __host__ __device__ demand needs(unit segment) const {
     const unsigned tiles = (segment.count + group_sort::tile_keys - 1) / group_sort::tile_keys;
     return {.shared_bytes = group_sort::bytes(segment.count),
-            .warps = smaller(larger(cuda::std::bit_floor(tiles), least_warps), most_warps)};
+            .warps = app::smaller(app::larger(cuda::std::bit_floor(tiles), least_warps), most_warps)};
   }
 
   __host__ __device__ void operator()(group& g, unit segment) const {
@@ -37,4 +37,4 @@ struct sort_segments {
   }
 };
 
-}  // namespace warploom::app
+}  // namespace warploom::sort

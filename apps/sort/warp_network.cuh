@@ -8,9 +8,9 @@
 
 #include <cstdint>
 
-#include "sort/device_math.cuh"
+#include "common/device_math.cuh"
 
-namespace warploom::app {
+namespace warploom::sort {
 
 /// The `Keys` keys of one lane. `Keys` is a power of two.
 template <unsigned Keys>
@@ -20,7 +20,7 @@ struct lane_keys {
   /// Sorts the keys of the whole warp. Collective.
   __host__ __device__ void sort(warp w) {
     sort_runs<Keys>();
-    for (unsigned lanes = 2; lanes <= warp_lanes; lanes *= 2) {
+    for (unsigned lanes = 2; lanes <= app::warp_lanes; lanes *= 2) {
       exchange<Keys - 1>(w, lanes - 1, (w.thread_rank() & (lanes / 2)) == 0);
       for (unsigned step = lanes / 4; step > 0; step /= 2) exchange<0>(w, step, (w.thread_rank() & step) == 0);
       finish_merge<Keys / 2>();
@@ -51,8 +51,8 @@ struct lane_keys {
   __host__ __device__ void order_pairs() {
     for (unsigned i = 0; i < Keys; ++i) {
       if (i > (i ^ Mask)) continue;
-      const std::uint32_t first = smaller(at[i], at[i ^ Mask]);
-      at[i ^ Mask] = larger(at[i], at[i ^ Mask]);
+      const std::uint32_t first = app::smaller(at[i], at[i ^ Mask]);
+      at[i ^ Mask] = app::larger(at[i], at[i ^ Mask]);
       at[i] = first;
     }
   }
@@ -67,4 +67,4 @@ struct lane_keys {
   }
 };
 
-}  // namespace warploom::app
+}  // namespace warploom::sort

@@ -13,7 +13,7 @@
 
 #include "spgemm/row_products.cuh"
 
-namespace warploom::app {
+namespace warploom::spgemm {
 
 struct bitmap_accumulator {
   __host__ __device__ static std::uint32_t words(std::uint32_t span) { return (span + 31) / 32; }
@@ -98,4 +98,4 @@ struct bitmap_accumulator {
   }
 };
 
-}  // namespace warploom::app
+}  // namespace warploom::spgemm

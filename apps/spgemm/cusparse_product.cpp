@@ -2,7 +2,7 @@
 
 #include <string>
 
-namespace warploom::app {
+namespace warploom::spgemm {
 namespace {
 
 void check(cusparseStatus_t status) {
@@ -12,13 +12,13 @@ void check(cusparseStatus_t status) {
   throw std::runtime_error("cuSPARSE failed: " + cause);
 }
 
-void* reserve(device_array<std::byte>& buffer, std::size_t bytes) {
+void* reserve(app::device_array<std::byte>& buffer, std::size_t bytes) {
   if (buffer.data() != nullptr && bytes <= buffer.size()) return buffer.data();
   std::size_t available = 0;
   std::size_t total = 0;
   WARPLOOM_APP_CUDA(cudaMemGetInfo(&available, &total));
   if (bytes > available) throw cusparse_refusal("it needs a work buffer of " + std::to_string(bytes >> 20) + " MiB");
-  buffer = device_array<std::byte>(bytes + 1);  // never null, which would ask for the size again
+  buffer = app::device_array<std::byte>(bytes + 1);  // never null, which would ask for the size again
   return buffer.data();
 }
 
@@ -33,14 +33,14 @@ cusparse_product::descriptor cusparse_product::matrix::describe(std::size_t entr
 }
 
 cusparse_product::matrix cusparse_product::upload(const io::csr_matrix& from) {
-  return {from.rows, from.columns, device_array(from.row_offsets), device_array(from.column_indices),
-          device_array(from.values)};
+  return {from.rows, from.columns, app::device_array(from.row_offsets), app::device_array(from.column_indices),
+          app::device_array(from.values)};
 }
 
 cusparse_product::cusparse_product(const io::csr_matrix& a, const io::csr_matrix& b)
     : a_(upload(a)),
       distinct_b_(&a == &b ? matrix{} : upload(b)),
-      c_{a.rows, b.columns, device_array<std::int32_t>(a.row_offsets.size())},
+      c_{a.rows, b.columns, app::device_array<std::int32_t>(a.row_offsets.size())},
       a_descriptor_(a_.describe(a.entries())),
       b_descriptor_((&a == &b ? a_ : distinct_b_).describe(b.entries())) {
   c_.row_offsets.fill_bytes(0);
@@ -54,7 +54,7 @@ void cusparse_product::compute() {
   const descriptor c = c_.describe(0);
   cusparseSpGEMMDescr_t work = nullptr;
   check(cusparseSpGEMM_createDescr(&work));
-  const cuda_owner<cusparseSpGEMMDescr_t, cusparseSpGEMM_destroyDescr> work_owner(work);
+  const app::cuda_owner<cusparseSpGEMMDescr_t, cusparseSpGEMM_destroyDescr> work_owner(work);
 
   // The three stages share their first eleven arguments.
   const double alpha = 1;
@@ -75,8 +75,8 @@ void cusparse_product::compute() {
   std::int64_t entries = 0;
   check(cusparseSpMatGetSize(c.get(), &rows, &columns, &entries));
   if (c_.values.size() != static_cast<std::size_t>(entries)) {
-    c_.column_indices = device_array<std::int32_t>(entries);
-    c_.values = device_array<double>(entries);
+    c_.column_indices = app::device_array<std::int32_t>(entries);
+    c_.values = app::device_array<double>(entries);
   }
   check(cusparseCsrSetPointers(c.get(), c_.row_offsets.data(), c_.column_indices.data(), c_.values.data()));
   stage(cusparseSpGEMM_copy);
@@ -87,4 +87,4 @@ io::csr_matrix cusparse_product::result() const {
   return {c_.rows, c_.columns, c_.row_offsets.to_host(), c_.column_indices.to_host(), c_.values.to_host()};
 }
 
-}  // namespace warploom::app
+}  // namespace warploom::spgemm

@@ -9,7 +9,7 @@
 #include "common/cuda_resources.hpp"
 #include "io/csr_matrix.hpp"
 
-namespace warploom::app {
+namespace warploom::spgemm {
 
 /// cuSPARSE declined a product, as it does when its work buffers would be too large.
 struct cusparse_refusal : std::runtime_error {
@@ -28,28 +28,28 @@ class cusparse_product {
   [[nodiscard]] io::csr_matrix result() const;
 
  private:
-  using descriptor = cuda_owner<cusparseSpMatDescr_t, cusparseDestroySpMat>;
+  using descriptor = app::cuda_owner<cusparseSpMatDescr_t, cusparseDestroySpMat>;
 
   struct matrix {
     std::int32_t rows;
     std::int32_t columns;
-    device_array<std::int32_t> row_offsets;
-    device_array<std::int32_t> column_indices;
-    device_array<double> values;
+    app::device_array<std::int32_t> row_offsets;
+    app::device_array<std::int32_t> column_indices;
+    app::device_array<double> values;
 
     [[nodiscard]] descriptor describe(std::size_t entries) const;
   };
   static matrix upload(const io::csr_matrix& from);
 
-  cuda_stream stream_;
-  cuda_owner<cusparseHandle_t, cusparseDestroy> handle_;
+  app::cuda_stream stream_;
+  app::cuda_owner<cusparseHandle_t, cusparseDestroy> handle_;
   matrix a_;
   matrix distinct_b_;
   matrix c_;
   descriptor a_descriptor_;
   descriptor b_descriptor_;
-  device_array<std::byte> estimate_buffer_;
-  device_array<std::byte> compute_buffer_;
+  app::device_array<std::byte> estimate_buffer_;
+  app::device_array<std::byte> compute_buffer_;
 };
 
-}  // namespace warploom::app
+}  // namespace warploom::spgemm

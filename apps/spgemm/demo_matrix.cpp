@@ -3,7 +3,7 @@
 #include <random>
 #include <vector>
 
-namespace warploom::app {
+namespace warploom::spgemm {
 
 io::csr_matrix demo_matrix(std::int32_t rows, std::uint64_t seed) {
   constexpr int links_per_row = 4;
@@ -23,4 +23,4 @@ io::csr_matrix demo_matrix(std::int32_t rows, std::uint64_t seed) {
   return io::to_csr(rows, rows, entries);
 }
 
-}  // namespace warploom::app
+}  // namespace warploom::spgemm

@@ -8,9 +8,9 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "sort/device_math.cuh"
+#include "common/device_math.cuh"
 
-namespace warploom::app {
+namespace warploom::spgemm {
 
 /// The consecutive items that one thread takes when a group scans `count` of them.
 struct thread_range {
@@ -20,8 +20,8 @@ struct thread_range {
   __host__ __device__ thread_range(const group& g, std::uint32_t count) {
     // An odd length keeps the lanes of a warp in different banks.
     const std::uint32_t length = ((count + g.num_threads() - 1) / g.num_threads()) | 1;
-    first = smaller(g.thread_rank() * length, count);
-    end = smaller(first + length, count);
+    first = app::smaller(g.thread_rank() * length, count);
+    end = app::smaller(first + length, count);
   }
 };
 
@@ -33,16 +33,16 @@ class group_scan {
     T total;
   };
 
-  static constexpr std::size_t bytes = warp_lanes * sizeof(T);
+  static constexpr std::size_t bytes = app::warp_lanes * sizeof(T);
 
-  __host__ __device__ explicit group_scan(group& g) : warp_totals_(g.shared<T>(warp_lanes).data()) {}
+  __host__ __device__ explicit group_scan(group& g) : warp_totals_(g.shared<T>(app::warp_lanes).data()) {}
 
   /// Collective. The group must sync between two calls.
   __host__ __device__ sums operator()(group& g, T value) const {
     constexpr cuda::std::plus<> plus;
     warp w = g.warp();
     const T before = w.exclusive_scan(value, plus);
-    const T warp_total = w.shfl(before + value, warp_lanes - 1);
+    const T warp_total = w.shfl(before + value, app::warp_lanes - 1);
     if (g.num_warps() == 1) return {before, warp_total};
 
     if (w.thread_rank() == 0) warp_totals_[g.warp_rank()] = warp_total;
@@ -55,4 +55,4 @@ class group_scan {
   T* warp_totals_;
 };
 
-}  // namespace warploom::app
+}  // namespace warploom::spgemm

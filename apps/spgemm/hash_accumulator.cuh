@@ -9,7 +9,7 @@
 #include "sort/group_sort.cuh"
 #include "spgemm/row_products.cuh"
 
-namespace warploom::app {
+namespace warploom::spgemm {
 
 class hash_accumulator {
  public:
@@ -27,7 +27,7 @@ class hash_accumulator {
 
   __host__ __device__ static std::size_t bytes_to_compute(const product_row& row) {
     const std::uint32_t slots = slots_for(row.entries);
-    return bytes_for<std::uint32_t, double>(slots, slots) + group_sort::bytes(slots);
+    return bytes_for<std::uint32_t, double>(slots, slots) + sort::group_sort::bytes(slots);
   }
 
   __host__ __device__ static void compute(group& g, const product_row& row, row_products& products,
@@ -39,7 +39,7 @@ class hash_accumulator {
         g, [&](std::uint32_t column, double product) { atomic_add(&sums[table.find_or_add(column).slot], product); });
 
     // Vacant slots sort last. Looking each column up again is cheaper than carrying its sum through the sort.
-    const auto columns = group_sort::run(g, table.columns_, table.slots_);
+    const auto columns = sort::group_sort::run(g, table.columns_, table.slots_);
     for (auto i = g.thread_rank(); i < row.entries; i += g.num_threads()) {
       out_columns[i] = columns[i];
       out_values[i] = sums[table.find_or_add(columns[i]).slot];
@@ -82,4 +82,4 @@ class hash_accumulator {
   std::uint32_t* columns_;
 };
 
-}  // namespace warploom::app
+}  // namespace warploom::spgemm

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-namespace warploom::app {
+namespace warploom::spgemm {
 
 /// A matrix in compressed rows, whose columns rise within each row.
 struct csr_view {
@@ -32,4 +32,4 @@ struct row_totals {
   std::uint64_t most_bytes;  ///< the most shared memory that it takes to compute one of them
 };
 
-}  // namespace warploom::app
+}  // namespace warploom::spgemm

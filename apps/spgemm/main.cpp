@@ -17,11 +17,11 @@
 #include "spgemm/reference.hpp"
 #include "spgemm/sparse_product.hpp"
 
-namespace warploom::app {
+namespace warploom::spgemm {
 namespace {
 
 struct arguments {
-  common_options common;
+  app::common_options common;
   std::string a_path;
   std::string b_path;
   bool transpose_b = false;
@@ -46,14 +46,14 @@ void print_summary(const io::csr_matrix& c, std::uint64_t products) {
 
 void compare(sparse_product& product, const io::csr_matrix& a, const io::csr_matrix& b,
              const reference_product& reference) {
-  comparison table("C = A * B, from matrices in device memory to C in device memory");
-  const timing ours = measure([&] { product.compute(); });
+  app::comparison table("C = A * B, from matrices in device memory to C in device memory");
+  const app::timing ours = app::measure([&] { product.compute(); });
   const io::csr_matrix c = product.result();
   table.add("warploom", ours, !reference.difference(c, reference.matrix()));
   product.park();
   try {
     cusparse_product rival(a, b);
-    const timing theirs = measure([&] { rival.compute(); });
+    const app::timing theirs = app::measure([&] { rival.compute(); });
     const auto difference = reference.difference(rival.result(), c);
     if (difference) std::cerr << "cuSPARSE disagrees: " << *difference << '\n';
     table.add("cuSPARSE", theirs, !difference);
@@ -64,10 +64,10 @@ void compare(sparse_product& product, const io::csr_matrix& a, const io::csr_mat
 }
 
 void run(const arguments& args) {
-  const backend where = choose_backend(args.common);
+  const backend where = app::choose_backend(args.common);
   const bool built_in = args.a_path.empty();
   // A demonstration or a comparison prints its summary, and writes the matrix only on request.
-  std::optional<output_file> output;
+  std::optional<app::output_file> output;
   if (!args.common.output.empty() || !(built_in || args.common.compare)) output.emplace(args.common.output);
 
   const io::csr_matrix a = built_in ? demo_matrix(args.rows, args.seed) : io::read_matrix_market(args.a_path);
@@ -75,7 +75,7 @@ void run(const arguments& args) {
   const io::csr_matrix& b = distinct_b ? *distinct_b : a;
 
   sparse_product product(where, a, b);
-  announce_backend(product.info());
+  app::announce_backend(product.info());
   product.compute();
   const io::csr_matrix c = product.result();
   print_summary(c, count_products(a, b));
@@ -95,12 +95,13 @@ void run(const arguments& args) {
 }
 
 }  // namespace
-}  // namespace warploom::app
+}  // namespace warploom::spgemm
 
 int main(int argc, char** argv) {
-  using namespace warploom::app;
-  arguments args;
-  command_line line("warploom-spgemm", "Multiplies two sparse matrices: C = A * B in double precision.", args.common);
+  using namespace warploom;
+  spgemm::arguments args;
+  app::command_line line("warploom-spgemm", "Multiplies two sparse matrices: C = A * B in double precision.",
+                         args.common);
   line.option("A", args.a_path, "Matrix Market file, plain or gzip (default: a built-in matrix)");
   line.option("B", args.b_path, "Matrix Market file (default: A)");
   line.flag("--transpose-b", args.transpose_b, "Multiply by the transpose of B");
@@ -108,11 +109,11 @@ int main(int argc, char** argv) {
   line.option("--seed", args.seed, "Seed of the built-in matrix");
   return line.run(argc, argv, [&] {
     if (line.given("A") && (line.given("--rows") || line.given("--seed"))) {
-      throw usage_error("--rows and --seed describe the built-in matrix, and do not apply to a file");
+      throw app::usage_error("--rows and --seed describe the built-in matrix, and do not apply to a file");
     }
     if ((line.given("A") && args.a_path.empty()) || (line.given("B") && args.b_path.empty())) {
-      throw usage_error("a file name is empty");
+      throw app::usage_error("a file name is empty");
     }
-    run(args);
+    spgemm::run(args);
   });
 }

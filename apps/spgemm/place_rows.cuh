@@ -11,7 +11,7 @@
 #include "spgemm/group_scan.cuh"
 #include "spgemm/layout.hpp"
 
-namespace warploom::app {
+namespace warploom::spgemm {
 
 /// Turns the counts into C's row offsets, a tile of rows a unit, and sums them up for the host.
 struct place_rows {
@@ -30,7 +30,7 @@ struct place_rows {
 
   __host__ __device__ void operator()(group& g, unit tile) const {
     const std::uint32_t first = tile * rows_per_tile;
-    const thread_range mine(g, smaller(row_count - first, rows_per_tile));
+    const thread_range mine(g, app::smaller(row_count - first, rows_per_tile));
     std::uint32_t entries = 0;
     for (auto i = mine.first; i < mine.end; ++i) entries += rows[first + i].entries;
     const row_totals earlier = sum_tiles(g.warp(), tile);
@@ -40,17 +40,17 @@ struct place_rows {
       row_offsets[first + i + 1] = offset;
     }
     if (row_count - first <= rows_per_tile && g.thread_rank() == 0) {
-      *totals = {earlier.entries + tiles[tile].entries, larger(earlier.most_bytes, tiles[tile].most_bytes)};
+      *totals = {earlier.entries + tiles[tile].entries, app::larger(earlier.most_bytes, tiles[tile].most_bytes)};
     }
   }
 
   __host__ __device__ row_totals sum_tiles(warp w, std::uint32_t count) const {
     row_totals sum{};
-    for (auto i = w.thread_rank(); i < count; i += warp_lanes) {
-      sum = {sum.entries + tiles[i].entries, larger(sum.most_bytes, tiles[i].most_bytes)};
+    for (auto i = w.thread_rank(); i < count; i += app::warp_lanes) {
+      sum = {sum.entries + tiles[i].entries, app::larger(sum.most_bytes, tiles[i].most_bytes)};
     }
     return {w.reduce(sum.entries, cuda::std::plus<>{}), w.reduce(sum.most_bytes, cuda::maximum<>{})};
   }
 };
 
-}  // namespace warploom::app
+}  // namespace warploom::spgemm

@@ -6,7 +6,7 @@
 #include <sstream>
 #include <stdexcept>
 
-namespace warploom::app {
+namespace warploom::spgemm {
 namespace {
 
 std::string shape_of(const io::csr_matrix& matrix) {
@@ -106,4 +106,4 @@ std::optional<std::string> reference_product::difference(const io::csr_matrix& o
   return std::nullopt;
 }
 
-}  // namespace warploom::app
+}  // namespace warploom::spgemm

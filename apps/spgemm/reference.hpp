@@ -8,7 +8,7 @@
 
 #include "io/csr_matrix.hpp"
 
-namespace warploom::app {
+namespace warploom::spgemm {
 
 /// Throws std::invalid_argument, naming both shapes, unless A * B exists.
 void require_matching_shapes(const io::csr_matrix& a, const io::csr_matrix& b);
@@ -40,4 +40,4 @@ class reference_product {
   std::vector<double> tolerances_;  // one for each entry
 };
 
-}  // namespace warploom::app
+}  // namespace warploom::spgemm

@@ -16,13 +16,13 @@
 #include "spgemm/group_scan.cuh"
 #include "spgemm/layout.hpp"
 
-namespace warploom::app {
+namespace warploom::spgemm {
 
 class row_products {
  public:
   /// The shared memory that the constructor takes. It is a multiple of 16, so what follows needs no padding.
   __host__ __device__ static std::size_t bytes(std::uint32_t factors) {
-    return group_scan<std::uint32_t>::bytes + bytes_for<source>(smaller(factors, most_staged));
+    return group_scan<std::uint32_t>::bytes + bytes_for<source>(app::smaller(factors, most_staged));
   }
 
   /// Collective. The row has at least one product.
@@ -32,7 +32,7 @@ class row_products {
         b_(b),
         factors_(row.factors),
         scan_(g),
-        sources_(g.shared<source>(smaller(factors_, most_staged)).data()) {}
+        sources_(g.shared<source>(app::smaller(factors_, most_staged)).data()) {}
 
   /// A scan for the caller to use between visits.
   [[nodiscard]] __host__ __device__ const group_scan<std::uint32_t>& scan() const { return scan_; }
@@ -43,7 +43,7 @@ class row_products {
   __host__ __device__ void for_each(group& g, Visit visit) {
     WARPLOOM_APP_NO_UNROLL
     for (std::uint32_t first = 0; first < factors_; first += most_staged) {
-      const std::uint32_t count = smaller(factors_ - first, most_staged);
+      const std::uint32_t count = app::smaller(factors_ - first, most_staged);
       if (first != staged_) stage(g, first, count);
       g.sync();
       visit_staged(g, count - 1, visit);
@@ -73,7 +73,7 @@ class row_products {
       const std::int32_t* offsets = b_.row_offsets + a_columns_[first + i];
       const std::uint32_t length = offsets[1] - offsets[0];
       const std::uint32_t shift = (length != 0 ? offsets[0] : nowhere) - products;
-      products += larger(length, 1U);
+      products += app::larger(length, 1U);
       sources_[i] = {a_values_[first + i], products, shift};
     }
     const std::uint32_t before = scan_(g, products).before;
@@ -101,27 +101,27 @@ class row_products {
   /// No source is empty, so only the next 32 can end here: each lane looks at one, and sets a bit where it ends.
   __host__ __device__ std::uint32_t next_source(warp w, std::uint32_t first, std::uint32_t& index,
                                                 std::uint32_t last) const {
-    const std::uint32_t last_lane = sources_[smaller(index + w.thread_rank(), last)].end - first - 1;
-    const std::uint32_t ends = w.reduce(last_lane < warp_lanes ? 1U << last_lane : 0U, cuda::std::bit_or<>{});
+    const std::uint32_t last_lane = sources_[app::smaller(index + w.thread_rank(), last)].end - first - 1;
+    const std::uint32_t ends = w.reduce(last_lane < app::warp_lanes ? 1U << last_lane : 0U, cuda::std::bit_or<>{});
     const std::uint32_t mine = index + cuda::std::popcount(ends & ((1U << w.thread_rank()) - 1));
     index += cuda::std::popcount(ends);
-    return smaller(mine, last);
+    return app::smaller(mine, last);
   }
 
   template <class Visit>
   __host__ __device__ void visit_staged(group& g, std::uint32_t last, Visit& visit) const {
     const warp w = g.warp();
     const std::uint32_t total = sources_[last].end;
-    const std::uint32_t per_warp = (total + g.num_threads() - 1) / g.num_threads() * warp_lanes;
-    const std::uint32_t end = smaller(total, (g.warp_rank() + 1) * per_warp);
+    const std::uint32_t per_warp = (total + g.num_threads() - 1) / g.num_threads() * app::warp_lanes;
+    const std::uint32_t end = app::smaller(total, (g.warp_rank() + 1) * per_warp);
     std::uint32_t first = g.warp_rank() * per_warp;
     std::uint32_t index = first == 0 ? 0 : find_source(first, last);
-    for (; first < end; first += depth * warp_lanes) {
+    for (; first < end; first += depth * app::warp_lanes) {
       std::uint32_t from[depth];
-      if (sources_[index].end > first + depth * warp_lanes) {
+      if (sources_[index].end > first + depth * app::warp_lanes) {
         for (std::uint32_t& each : from) each = index;
       } else {
-        for (unsigned i = 0; i < depth; ++i) from[i] = next_source(w, first + i * warp_lanes, index, last);
+        for (unsigned i = 0; i < depth; ++i) from[i] = next_source(w, first + i * app::warp_lanes, index, last);
       }
 
       // Every lane loads, the idle ones from position 0. With a condition on each load, ptxas 13.0 either waits for
@@ -130,7 +130,7 @@ class row_products {
       std::uint32_t columns[depth];
       double values[depth];
       for (unsigned i = 0; i < depth; ++i) {
-        const std::uint32_t number = first + i * warp_lanes + w.thread_rank();
+        const std::uint32_t number = first + i * app::warp_lanes + w.thread_rank();
         const std::uint32_t position = number + sources_[from[i]].shift;
         real[i] = number < end && position != nowhere;
         columns[i] = b_.columns[real[i] ? position : 0];
@@ -151,4 +151,4 @@ class row_products {
   std::uint32_t staged_ = UINT32_MAX;  // the first factor in `sources_`; most rows are staged once for all visits
 };
 
-}  // namespace warploom::app
+}  // namespace warploom::spgemm

@@ -13,12 +13,12 @@
 #include "spgemm/layout.hpp"
 #include "spgemm/row_products.cuh"
 
-namespace warploom::app {
+namespace warploom::spgemm {
 
 /// Gives a row as many warps as keep its time near that of a small one. Wide units start first, so it needs no cost.
 /// Half a block is the most: a group of all 32 warps has to wait for its SM to empty.
 __host__ __device__ inline std::uint32_t warps_for(std::uint32_t products, std::uint32_t products_per_warp) {
-  return smaller(cuda::std::bit_ceil(products / products_per_warp + 1), 16U);
+  return app::smaller(cuda::std::bit_ceil(products / products_per_warp + 1), 16U);
 }
 
 /// Such a row is one row of B times a number, or empty, and needs no accumulator.
@@ -117,4 +117,4 @@ struct count_rows {
   }
 };
 
-}  // namespace warploom::app
+}  // namespace warploom::spgemm

@@ -15,7 +15,7 @@
 #include "spgemm/row_tasks.cuh"
 #include "spgemm/survey_rows.cuh"
 
-namespace warploom::app {
+namespace warploom::spgemm {
 namespace {
 
 using product_runtime = runtime<survey_rows, count_rows, place_rows, compute_rows>;
@@ -40,12 +40,12 @@ struct uploaded_matrix {
 class totals_mailbox {
  public:
   explicit totals_mailbox(backend where) {
-    if (where == backend::cuda) pinned_ = pinned_array<row_totals>(1);
+    if (where == backend::cuda) pinned_ = app::pinned_array<row_totals>(1);
   }
   [[nodiscard]] row_totals* get() { return pinned_.size() != 0 ? pinned_.data() : &plain_; }
 
  private:
-  pinned_array<row_totals> pinned_;
+  app::pinned_array<row_totals> pinned_;
   row_totals plain_{};
 };
 
@@ -82,7 +82,7 @@ struct sparse_product::state {
     batch placed = rt.submit_n(place_rows{rows.data(), tiles.data(), row_count, row_offsets.data(), totals.get()},
                                tiles.size(), at_once());
     surveyed.wait();
-    wait_with_progress(counted, "counting", row_count);
+    app::wait_with_progress(counted, "counting", row_count);
     placed.wait();
     return *totals.get();
   }
@@ -103,7 +103,7 @@ struct sparse_product::state {
       values = rt.make_buffer<double>(found.entries);
     }
     const compute_rows task{a.view(), b(), row_offsets.data(), columns.data(), values.data()};
-    wait_with_progress(submit_rows(task, found.most_bytes), "multiplying", row_count);
+    app::wait_with_progress(submit_rows(task, found.most_bytes), "multiplying", row_count);
   }
 
   std::uint32_t row_count;
@@ -142,4 +142,4 @@ runtime_info sparse_product::info() const { return state_->limits; }
 
 void sparse_product::park() { state_->rt.park(); }
 
-}  // namespace warploom::app
+}  // namespace warploom::spgemm

@@ -6,7 +6,7 @@
 
 #include "io/csr_matrix.hpp"
 
-namespace warploom::app {
+namespace warploom::spgemm {
 
 /// C = A * B in double precision on a Warploom runtime. C has sorted columns, and an entry wherever a product falls,
 /// even if the sum there is zero.
@@ -32,4 +32,4 @@ class sparse_product {
   std::unique_ptr<state> state_;
 };
 
-}  // namespace warploom::app
+}  // namespace warploom::spgemm

@@ -8,10 +8,10 @@
 
 #include <cstdint>
 
-#include "sort/device_math.cuh"
+#include "common/device_math.cuh"
 #include "spgemm/layout.hpp"
 
-namespace warploom::app {
+namespace warploom::spgemm {
 
 /// Makes the units of the later batches: finds each row's number of products and its range of columns.
 struct survey_rows {
@@ -33,21 +33,21 @@ struct survey_rows {
     std::int32_t highest = 0;
     // Three loads depend on each other, so a long row keeps several such chains in flight.
     constexpr unsigned depth = 4;
-    for (std::uint32_t next = first + g.thread_rank(); next < end; next += depth * warp_lanes) {
+    for (std::uint32_t next = first + g.thread_rank(); next < end; next += depth * app::warp_lanes) {
       std::int32_t starts[depth];
       std::int32_t stops[depth];
       for (unsigned i = 0; i < depth; ++i) {
-        const std::int32_t* offsets = b.row_offsets + a.columns[smaller(next + i * warp_lanes, end - 1)];
+        const std::int32_t* offsets = b.row_offsets + a.columns[app::smaller(next + i * app::warp_lanes, end - 1)];
         starts[i] = offsets[0];
-        stops[i] = offsets[next + i * warp_lanes < end ? 1 : 0];
+        stops[i] = offsets[next + i * app::warp_lanes < end ? 1 : 0];
       }
       for (unsigned i = 0; i < depth; ++i) {
         const bool any = starts[i] < stops[i];
         products += stops[i] - starts[i];
         const std::int32_t low = b.columns[any ? starts[i] : 0];
         const std::int32_t high = b.columns[any ? stops[i] - 1 : 0];
-        lowest = smaller(lowest, any ? low : INT32_MAX);
-        highest = larger(highest, any ? high : 0);
+        lowest = app::smaller(lowest, any ? low : INT32_MAX);
+        highest = app::larger(highest, any ? high : 0);
       }
     }
     warp w = g.warp();
@@ -61,4 +61,4 @@ struct survey_rows {
   }
 };
 
-}  // namespace warploom::app
+}  // namespace warploom::spgemm

@@ -11,7 +11,7 @@
 
 #include "apps/common/program_test.hpp"
 
-namespace warploom::app {
+namespace warploom::sort {
 namespace {
 
 using testing::HasSubstr;
@@ -59,4 +59,4 @@ TEST_P(sort_program, names_what_is_wrong_and_keeps_the_output) {
 }
 
 }  // namespace
-}  // namespace warploom::app
+}  // namespace warploom::sort

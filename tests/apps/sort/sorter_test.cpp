@@ -12,7 +12,7 @@
 #include "sort/shapes.hpp"
 #include "support/fixture.hpp"
 
-namespace warploom::app {
+namespace warploom::sort {
 namespace {
 
 using lengths = std::vector<std::uint64_t>;
@@ -109,4 +109,4 @@ TEST(shapes, have_their_median_and_keep_their_limits) {
 }
 
 }  // namespace
-}  // namespace warploom::app
+}  // namespace warploom::sort

@@ -15,7 +15,7 @@
 #include "spgemm/sparse_product.hpp"
 #include "support/fixture.hpp"
 
-namespace warploom::app {
+namespace warploom::spgemm {
 namespace {
 
 using io::csr_matrix;
@@ -154,4 +154,4 @@ TEST(reference_product, allows_rounding_and_nothing_more) {
 }
 
 }  // namespace
-}  // namespace warploom::app
+}  // namespace warploom::spgemm

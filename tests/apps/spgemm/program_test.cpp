@@ -10,7 +10,7 @@
 #include "io/matrix_market.hpp"
 #include "spgemm/reference.hpp"
 
-namespace warploom::app {
+namespace warploom::spgemm {
 namespace {
 
 using testing::HasSubstr;
@@ -85,4 +85,4 @@ TEST_P(spgemm_program, names_what_is_wrong_and_keeps_the_output) {
 }
 
 }  // namespace
-}  // namespace warploom::app
+}  // namespace warploom::spgemm
