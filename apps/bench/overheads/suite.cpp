@@ -1,3 +1,6 @@
+#include <cstdlib>
+#include <string_view>
+
 #include "bench/overheads/empty_runtime.hpp"
 #include "bench/overheads/rivals.hpp"
 #include "bench/overheads/sizes.hpp"
@@ -9,6 +12,12 @@ namespace warploom::bench {
 namespace {
 
 using runner_maker = std::function<runner(tally)>;
+
+/// The host then cannot talk to a kernel that it has launched.
+bool launches_block() {
+  const char* const value = std::getenv("CUDA_LAUNCH_BLOCKING");
+  return value != nullptr && std::string_view(value) == "1";
+}
 
 /// What a case's methods have in common.
 struct empty_work {
@@ -34,7 +43,8 @@ class overhead_suite {
       row.methods.push_back(
           rival("launch-flag", work, [&](tally body) { return launch_and_flag(body, units, stream); }));
       row.methods.push_back(rival("graph", work, [&](tally body) { return replay_graph(body, 1, units, stream); }));
-      row.methods.push_back(units == 1 ? rival(ping_pong_method, work, ping_pong) : method{ping_pong_method});
+      const bool applies = units == 1 && !launches_block();
+      row.methods.push_back(applies ? rival(ping_pong_method, work, ping_pong) : method{ping_pong_method});
     }
     bench_.run(row);
   }
