@@ -35,6 +35,20 @@ TEST_F(bench_program, reads_back_its_json) {
   EXPECT_THAT(folder.read("a.json"), HasSubstr(R"("p50_us": 12.5)"));
 }
 
+// Users keep these files to compare later releases with, so this text must never be changed to suit the reader.
+TEST_F(bench_program, reads_a_result_of_the_first_release) {
+  folder.write("old.json", R"({"gpu": "a card", "commit": "abc123", "seed": 9, "cost_hint": false, "cases": [
+    {"name": "scaling/1M", "method": "warploom", "p50_us": 12.5, "p99_us": 25, "verified": true, "memory_bytes": 64},
+    {"name": "replay/a", "method": "packed", "p50_us": 3, "p99_us": 4, "verified": false, "variant": "wide"}]})");
+  const report expected{
+      "a card",
+      "abc123",
+      9,
+      false,
+      {{"scaling/1M", "warploom", 12.5, 25, true, "", 64}, {"replay/a", "packed", 3, 4, false, "wide"}}};
+  EXPECT_EQ(read_json(folder.path("old.json")), expected);
+}
+
 TEST_F(bench_program, fails_on_a_regression_beyond_the_tolerance) {
   save("old.json", 100);
   save("new.json", 120);
