@@ -6,6 +6,8 @@ clang cannot read nvcc's command lines, so each file gets only the build's inclu
 checked through the files that include them.
 """
 
+from __future__ import annotations
+
 import json
 import os
 import re
@@ -13,6 +15,7 @@ import shlex
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -26,7 +29,7 @@ DEVICE_PASS = ROOT / "tests/support/spawning_runtime.cu"
 INCLUDES = ["runtime/include", "host/include", "device/include", "device/cpu", "apps", "tests"]
 
 
-def preprocessor_flags(command):
+def preprocessor_flags(command: str) -> Iterator[str]:
     words = iter(shlex.split(command))
     for word in words:
         if word == "-isystem":
@@ -37,14 +40,14 @@ def preprocessor_flags(command):
             yield word
 
 
-def cuda_flags(build):
-    nvcc = re.search(r"^CMAKE_CUDA_COMPILER:\w+=(.*)$", (build / "CMakeCache.txt").read_text(), re.MULTILINE)[1]
+def cuda_flags(build: Path) -> list[str]:
+    (nvcc,) = re.findall(r"^CMAKE_CUDA_COMPILER:\w+=(.*)$", (build / "CMakeCache.txt").read_text(), re.MULTILINE)
     toolkit = Path(nvcc).resolve().parent.parent
     return ["-x", "cuda", f"--cuda-path={toolkit}", "--cuda-gpu-arch=sm_80", "-nocudalib", "-Wno-unknown-cuda-version",
             f"-isystem{toolkit}/include/cccl", "-fgpu-rdc", "-Xclang", "-target-sdk-version=12.8"]
 
 
-def passes(build, files):
+def passes(build: Path, files: list[Path]) -> Iterator[tuple[Path, list[str]]]:
     commands = {Path(entry["file"]).resolve(): entry["command"]
                 for entry in json.loads((build / "compile_commands.json").read_text())}
     cuda = cuda_flags(build)
@@ -62,18 +65,18 @@ def passes(build, files):
             yield file, [*flags, *cuda, "--cuda-device-only"]
 
 
-def tidy(job):
+def tidy(job: tuple[Path, list[str]]) -> tuple[Path, subprocess.CompletedProcess[str], float]:
     file, flags = job
     start = time.monotonic()
     result = subprocess.run(["clang-tidy", "--quiet", file, *flags], capture_output=True, text=True, check=False)
     return file, result, time.monotonic() - start
 
 
-def main():
+def main() -> int:
     build, *files = (Path(argument).resolve() for argument in sys.argv[1:])
-    seen = set()
+    seen: set[str] = set()
     failed = 0
-    with ThreadPoolExecutor(int(os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL", os.cpu_count()))) as pool:
+    with ThreadPoolExecutor(int(os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL", os.cpu_count() or 1))) as pool:
         for file, result, seconds in pool.map(tidy, passes(build, files)):
             failed += result.returncode != 0
             print(f"clang-tidy {file.relative_to(ROOT)}: {'FAILED' if result.returncode else 'clean'}, {seconds:.0f} s")
