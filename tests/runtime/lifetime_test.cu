@@ -90,9 +90,10 @@ TEST_P(endings, a_static_runtime_drains_at_exit) {
     static std::unique_ptr<plain_runtime> destroyed_late;
     static plain_runtime destroyed_early = make_plain_runtime(settings());
     destroyed_late = std::make_unique<plain_runtime>(make_plain_runtime(settings()));
-    static const auto runs = destroyed_early.make_buffer<u32>(1000);
-    destroyed_early.submit_n(count{runs.data()}, 1000);
-    destroyed_late->submit_n(count{runs.data()}, 1000);
+    static const auto early_runs = destroyed_early.make_buffer<u32>(1000);
+    static const auto late_runs = destroyed_late->make_buffer<u32>(1000);
+    destroyed_early.submit_n(count{early_runs.data()}, 1000);
+    destroyed_late->submit_n(count{late_runs.data()}, 1000);
     std::exit(5);
   };
   EXPECT_EXIT(program(), ::testing::ExitedWithCode(5), "");

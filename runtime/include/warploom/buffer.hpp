@@ -9,8 +9,8 @@ namespace warploom {
 
 /// An array in the runtime's device memory, from `runtime::make_buffer`. Move-only.
 ///
-/// Destroying it does not block: the memory is released once the runtime's earlier batches have ended. Kernels of your
-/// own that use it must have finished by then. It stays valid after its runtime has gone.
+/// Destroying it does not block: the memory is released once the runtime's earlier batches have ended. Your kernels,
+/// and batches of another runtime, must have finished with it by then. It stays valid after its runtime has gone.
 template <class T>
 class buffer {
   static_assert(std::is_trivially_copyable_v<T>, "warploom: a buffer's elements must be trivially copyable");
