@@ -1,12 +1,9 @@
 // The file that WARPLOOM_TRACE names.
-#include <unistd.h>
-
 #include <cstdlib>
-#include <filesystem>
-#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "host/driver.hpp"
+#include "support/test_files.hpp"
 
 namespace warploom::test {
 namespace {
@@ -15,19 +12,11 @@ using nlohmann::json;
 
 class traces : public backend_test {
  protected:
-  traces() {
-    static int tests = 0;
-    folder_ /= "warploom-trace-" + std::to_string(getpid()) + "-" + std::to_string(++tests);
-    std::filesystem::create_directory(folder_);
-    trace_to("trace.json");
-  }
-  ~traces() override {
-    unsetenv("WARPLOOM_TRACE");
-    std::filesystem::remove_all(folder_);
-  }
+  traces() { trace_to("trace.json"); }
+  ~traces() override { unsetenv("WARPLOOM_TRACE"); }
 
-  void trace_to(const char* name) const { setenv("WARPLOOM_TRACE", (folder_ / name).c_str(), 1); }
-  json read(const char* name = "trace.json") const { return json::parse(std::ifstream{folder_ / name}); }
+  void trace_to(const char* name) const { setenv("WARPLOOM_TRACE", folder_.path(name).c_str(), 1); }
+  json read(const char* name = "trace.json") const { return json::parse(folder_.read(name)); }
 
   static std::vector<json> events(const json& trace, const char* key, const char* value) {
     std::vector<json> found;
@@ -38,7 +27,7 @@ class traces : public backend_test {
   }
 
  private:
-  std::filesystem::path folder_ = std::filesystem::temp_directory_path();
+  scratch_folder folder_;
 };
 WARPLOOM_TEST_ON_BOTH(traces);
 

@@ -5,9 +5,9 @@
 #include <random>
 
 #include "align/reference.hpp"
-#include "apps/common/test_files.hpp"
 #include "io/fields.hpp"
 #include "support/fixture.hpp"
+#include "support/test_files.hpp"
 
 namespace warploom::align {
 namespace {

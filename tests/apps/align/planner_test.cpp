@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "align/reference.hpp"
-#include "apps/common/test_files.hpp"
+#include "support/test_files.hpp"
 
 namespace warploom::align {
 namespace {

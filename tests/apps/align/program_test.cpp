@@ -9,11 +9,6 @@ namespace {
 
 using testing::HasSubstr;
 
-std::string setting(const char* variable, const char* otherwise) {
-  const char* const value = std::getenv(variable);
-  return value != nullptr ? value : otherwise;
-}
-
 class align_program : public testing::Test {
  protected:
   void SetUp() override {
@@ -124,7 +119,7 @@ class mpi_test : public align_program {
   }
 
  private:
-  std::string launcher_ = setting("WARPLOOM_MPI_LAUNCHER", WARPLOOM_MPI_LAUNCHER);
+  std::string launcher_ = test::setting("WARPLOOM_MPI_LAUNCHER", WARPLOOM_MPI_LAUNCHER);
 };
 
 TEST_F(mpi_test, two_ranks_on_the_cpu_write_what_one_process_does) {

@@ -8,7 +8,7 @@
 
 #include <csignal>
 
-#include "apps/common/test_files.hpp"
+#include "support/test_files.hpp"
 
 namespace warploom::app {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "apps/common/test_files.hpp"
+#include "support/test_files.hpp"
 
 namespace warploom::test {
 
@@ -19,9 +19,8 @@ struct program_run {
 /// environment, or mpirun. The environment variable WARPLOOM_PROGRAM_DIR overrides where the programs lie.
 inline program_run run_program(const scratch_folder& folder, const std::string& name, const std::string& arguments,
                                const std::string& launcher = "") {
-  const char* const moved = std::getenv("WARPLOOM_PROGRAM_DIR");
   const std::string command = "cd '" + folder.path("") + "' && timeout --kill-after=10 200 env " + launcher + " '" +
-                              (moved != nullptr ? moved : WARPLOOM_PROGRAM_DIR) + "/" + name +
+                              setting("WARPLOOM_PROGRAM_DIR", WARPLOOM_PROGRAM_DIR) + "/" + name +
                               "' </dev/null >stdout 2>stderr " + arguments;
   const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor): the shell is the point
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, folder.read("stdout"), folder.read("stderr")};

@@ -2,8 +2,8 @@
 
 #include <zlib.h>
 
-#include "apps/common/test_files.hpp"
 #include "apps/io/saved_forms.hpp"
+#include "support/test_files.hpp"
 
 namespace warploom::io {
 namespace {

@@ -43,10 +43,15 @@ class scratch_folder {
   std::string folder_;
 };
 
+/// An environment variable, or what the build chose if it is not set.
+inline std::string setting(const char* variable, const char* otherwise) {
+  const char* const value = std::getenv(variable);
+  return value != nullptr ? value : otherwise;
+}
+
 /// The path of a file among the real inputs, or empty if it is not there.
 inline std::string data_file(const std::string& name) {
-  const char* const folder = std::getenv("WARPLOOM_DATA_DIR");
-  const std::string path = std::string(folder != nullptr ? folder : WARPLOOM_DATA_DIR) + "/" + name;
+  const std::string path = setting("WARPLOOM_DATA_DIR", WARPLOOM_DATA_DIR) + "/" + name;
   return std::filesystem::exists(path) ? path : std::string();
 }
 
