@@ -19,7 +19,7 @@ __host__ __device__ __forceinline__ void build_profile(std::uint32_t* profile, c
   const std::int32_t* const table = arguments.tables + (pair.tiles.transposed ? table_side * table_side : 0);
   const unsigned words = divide_up(lane_rows, Cells::word_rows);
 
-  WARPLOOM_ALIGN_NO_UNROLL
+  WARPLOOM_APP_NO_UNROLL
   for (unsigned word = 0; word < words; ++word) {
     unsigned row_letters[Cells::word_rows];
     for (unsigned part = 0; part < Cells::word_rows; ++part) {
@@ -53,7 +53,7 @@ __host__ __device__ __forceinline__ void align_with(Group& g, const alignment_ar
   typename Cells::score best = 0;
   std::uint32_t barriers = 0;  // passed so far; may wrap around
   const auto wait_until = [&](std::uint64_t count) {
-    WARPLOOM_ALIGN_NO_UNROLL
+    WARPLOOM_APP_NO_UNROLL
     for (; barriers != static_cast<std::uint32_t>(count); ++barriers) g.sync();
   };
   for (std::uint32_t index = g.warp_rank(); index < tiles.strips; index += tiles.warps) {
@@ -81,7 +81,7 @@ __host__ __device__ __forceinline__ void align_with(Group& g, const alignment_ar
   g.sync();
   if (g.thread_rank() == 0) {
     std::int64_t result = 0;
-    WARPLOOM_ALIGN_NO_UNROLL
+    WARPLOOM_APP_NO_UNROLL
     for (unsigned warp = 0; warp < tiles.warps; ++warp) result = cuda::maximum<>{}(result, warp_bests[warp]);
     arguments.scores[pair.index] = result;
   }

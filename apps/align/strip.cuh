@@ -6,14 +6,7 @@
 
 #include "align/cells.cuh"
 #include "align/tiling.hpp"
-
-#ifdef __CUDA_ARCH__
-#define WARPLOOM_ALIGN_UNROLL _Pragma("unroll")
-#define WARPLOOM_ALIGN_NO_UNROLL _Pragma("unroll 1")
-#else
-#define WARPLOOM_ALIGN_UNROLL
-#define WARPLOOM_ALIGN_NO_UNROLL
-#endif
+#include "common/device_math.cuh"
 
 namespace warploom::align {
 
@@ -51,7 +44,7 @@ class lane_column {
     score diagonal = corner_;
     score gap_down = Cells::gap_of(above);
     corner_ = Cells::cell_of(above);
-    WARPLOOM_ALIGN_UNROLL
+    WARPLOOM_APP_UNROLL
     for (unsigned row = 0; row < Rows; ++row) {
       const score matched = Cells::add_part(diagonal, letter.word[row / Cells::word_rows], row % Cells::word_rows);
       diagonal = cells_[row];
@@ -93,18 +86,18 @@ __host__ __device__ __forceinline__ typename Cells::score sweep_rows(Group& g, c
   typename Cells::carry carry{};
   seam_block<Cells> above{};
   unsigned letters[block_steps];  // fetched a block ahead, since they come from global memory
-  WARPLOOM_ALIGN_UNROLL
+  WARPLOOM_APP_UNROLL
   for (unsigned i = 0; i < block_steps; ++i) letters[i] = next_letters[i];
 
-  WARPLOOM_ALIGN_NO_UNROLL
+  WARPLOOM_APP_NO_UNROLL
   for (std::uint32_t step = 0; step < work.steps;) {
     const std::uint32_t chunk_end = step + chunk_steps < work.steps ? step + chunk_steps : work.steps;
-    WARPLOOM_ALIGN_NO_UNROLL
+    WARPLOOM_APP_NO_UNROLL
     for (; step < chunk_end; step += block_steps, ++seam) {
       if (reads_seam) above = seam[lanes / block_steps];
       next_letters += block_steps;
       seam_block<Cells> below;
-      WARPLOOM_ALIGN_UNROLL
+      WARPLOOM_APP_UNROLL
       for (unsigned i = 0; i < block_steps; ++i) {
         const auto letter = *reinterpret_cast<const substitutions*>(profile + letters[i] * work.letter_stride);
         letters[i] = next_letters[i];

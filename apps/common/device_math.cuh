@@ -1,10 +1,12 @@
 // Small tools for task bodies that compile for both the GPU and the CPU.
 #pragma once
 
-/// Goes before a loop that seldom repeats. Unrolling it would only crowd the instruction cache.
+// These go before a loop. Unrolling one that seldom repeats would only crowd the instruction cache.
 #ifdef __CUDA_ARCH__
+#define WARPLOOM_APP_UNROLL _Pragma("unroll")
 #define WARPLOOM_APP_NO_UNROLL _Pragma("unroll 1")
 #else
+#define WARPLOOM_APP_UNROLL
 #define WARPLOOM_APP_NO_UNROLL
 #endif
 
