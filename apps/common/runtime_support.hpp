@@ -36,7 +36,6 @@ inline void announce_backend(const runtime_info& info) {
 inline void wait_with_progress(const batch& work, std::string label, std::uint64_t units) {
   progress_bar bar(std::move(label), units);
   while (!work.wait_for(std::chrono::milliseconds(100))) bar.update(work.progress());
-  work.wait();
 }
 
 }  // namespace warploom::app
