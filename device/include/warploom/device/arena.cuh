@@ -14,6 +14,15 @@ WARPLOOM_FN block_state& block() { return *reinterpret_cast<block_state*>(shared
 WARPLOOM_FN seat& own_seat() { return block().seats[warp_index()]; }
 WARPLOOM_FN grant& own_grant() { return block().grants[warp_index()]; }
 
+/// Starts to bring a word's sector into the SM's cache. `prefetch.global.L1` stops at L2 on Hopper, and a load would
+/// hold a register, so this makes a copy that nobody reads.
+WARPLOOM_FN void prefetch([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  const auto sink = static_cast<u32>(__cvta_generic_to_shared(&block().prefetched));
+  asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(sink), "l"(address));
+#endif
+}
+
 /// Starts to load what a leader reads first of a batch.
 WARPLOOM_FN void prefetch_record(const batch_slot& slot) {
   for (u32 at = 0; at < 128; at += 32) prefetch(reinterpret_cast<const std::byte*>(&slot.batch) + at);

@@ -26,15 +26,14 @@ struct alignas(16) grant {
   u8 barrier;
 };
 
-/// A message to an idle warp. Its release publishes the grant and `seat::delivery`, or the leader's seat.
+/// A message to an idle warp. Its release publishes the grant and the seat that the sender has filled in.
 struct mail {
   enum : u32 {
     none,
-    claimed,  ///< lead: `delivery` is the ticket of a claim made for you
-    popped,   ///< lead: `delivery` is a position in the shared queue
-    handed,   ///< lead: `delivery` is the tag of a one-unit batch, below the length of its `chain`
-    served,   ///< lead: your request has been met
-    assist,   ///< join a leader for one unit
+    run,     ///< lead: you have units in hand
+    served,  ///< lead: your request has been met
+    popped,  ///< lead: `seat::delivery` is a position in the shared queue
+    assist,  ///< join a leader for one unit
   };
   u32 bits;
 
@@ -48,17 +47,19 @@ enum class work_kind : u8 { entries, indices, count, scatter, children, last };
 
 /// Where the units in a leader's hand come from, and where they report.
 struct alignas(16) work {
-  const std::byte* task;
+  // One load brings these, before each unit.
   const std::byte* units;
-  /// Indices: every unit's need. Spawned work: the root's index, and the number of siblings in place of bytes.
-  entry_header common;
-  u32 source;  ///< as `item::source`
   u32 sequence;
-  u32 join;  ///< the node to report to, or `node::none` for the batch
-  u32 type;
+  u8 type;
   work_kind kind;
   bool alone;    ///< the only unit of its batch
   bool careful;  ///< something must be done around each unit
+
+  const std::byte* task;
+  /// Indices: every unit's need. Spawned work: the root's index, and the number of siblings in place of bytes.
+  entry_header common;
+  u32 source;  ///< as `item::source`
+  u32 join;    ///< the node to report to, or `node::none` for the batch
 
   WARPLOOM_FN bool spawned() const { return kind >= work_kind::children; }
   WARPLOOM_FN bool binning() const { return kind == work_kind::count || kind == work_kind::scatter; }
@@ -77,6 +78,14 @@ struct alignas(16) claim_state {
   u32 reported_at;
 };
 
+/// A grant as its leader needs it for each unit.
+struct alignas(16) allowance {
+  u32 slab_offset;  ///< in bytes from the start of shared memory, past any guard
+  i32 slab_bytes;   ///< the largest unit that the slab holds
+  u32 team_size;
+  u32 queue_end;  ///< among the entries of the batch
+};
+
 /// Why a leader stopped running units, if it matters.
 enum class pause : u8 {
   none,
@@ -86,30 +95,29 @@ enum class pause : u8 {
   strayed,  ///< `seat::delivery` is a claim on a later stage or batch
 };
 
-/// A warp's own state. It lives here so that it takes no registers from the task. Only lane 0 of that warp writes it.
-/// Times are the low half of the clock.
+/// A warp's own state. It lives here so that it takes no registers from the task. Lane 0 of that warp writes it, except
+/// that whoever makes an idle warp a leader fills in the first paragraph. Times are the low half of the clock.
 struct alignas(16) seat {
   work job;
+  allowance room;
   claim_state claims;
   range hand;
   entry_header unit;  ///< the one that is running, or that did not fit
-  u64 delivery;       ///< written by the sender of mail, as is `queue_end`
-  u32 queue_end;
-  u32 slab_offset;  ///< in bytes from the start of shared memory, past any guard
-  i32 slab_bytes;   ///< the largest unit that the slab holds
-  u32 team_size;
+  u64 delivery;       ///< see `mail::popped` and `pause::strayed`
+  bool has_run;       ///< since it was granted
+  u8 chain;           ///< one-unit batches that follow the one in hand, for this warp to run in turn
+
+  bool leading;
+  pause paused;
+  u8 stack_bottom;
+  u8 stack_size;
+  u8 spill_chunk;
+  bool relayed;             ///< the relay's last turn was not to assist
   block_word<u64> failure;  ///< set by any thread of the running unit: a flag above its first code
   i32 owed;                 ///< units run less units spawned, not yet reported to `job.join`
   u32 finished;             ///< the submitted units among those
   u32 started_at;           ///< of a `careful` unit
   stage_tag ended;          ///< a binning stage that this warp has ended, and must follow with the next
-  pause paused;
-  bool leading;
-  bool has_run;  ///< since it was granted; the relay, which never leads, marks its turns here
-  u8 chain;      ///< one-unit batches that follow the one in hand, for this warp to run in turn
-  u8 stack_bottom;
-  u8 stack_size;
-  u8 spill_chunk;
 };
 
 /// What the scout last found, for the leaders to act on between units.
@@ -157,6 +165,7 @@ struct alignas(page_bytes) block_state {
   /// it.
   block_word<u32> requests[most_warps];
   alignas(16) u32 slab_starts[most_warps];  ///< scratch, under the lock
+  u32 prefetched;                           ///< written by `prefetch`, and never read
 
   block_word<u32> lock;
   block_word<u32> handed;  ///< counts the relay's grants, so that the scout cannot miss one that came and went

@@ -72,11 +72,4 @@ WARPLOOM_FN void put(void* to, const T& object) {
 #endif
 }
 
-/// Starts to bring an address into the SM's cache.
-WARPLOOM_FN void prefetch([[maybe_unused]] const void* address) {
-#ifdef __CUDA_ARCH__
-  asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
-#endif
-}
-
 }  // namespace warploom::detail

@@ -3,6 +3,7 @@
 // A batch of one unit goes straight to a warp. Any other is posted on the board, where every block's scout finds it.
 #pragma once
 
+#include <warploom/device/seating.cuh>
 #include <warploom/device/stages.cuh>
 
 namespace warploom::detail {
@@ -14,23 +15,28 @@ WARPLOOM_FN bool is_single(const batch_header& header) {
   return header.count == 1 && header.form < unit_form::staged && (header.flags & batch_flag::urgent) == 0;
 }
 
-/// Gives a one-unit batch to a warp of the relay's own block, if that block is idle. That warp goes on to run the
-/// `chain` batches that follow it.
-WARPLOOM_FN bool hand_over(const grid& g, u32 sequence, need most, u32 chain) {
-  if (most.warps >= g.sizes.block_warps) return false;
+/// Gives the one-unit batch of lane `giver` to a warp of the relay's own block, if that block is idle. That warp goes
+/// on to run the `chain` batches that follow it.
+WARPLOOM_FN bool hand_over(const grid& g, u32 giver, u32 sequence, const batch_header& header, u32 chain) {
   block_state& state = block();
-  if (lane_index() == 0) prefetch_record(g.slot(sequence));
+  const bool gives = lane_index() == giver;
+  const u32 warps = header.most.warps;
   const arena_lock lock;
   const bool busy = state.grants[lane_index()].team.load() != 0;
   acquire_fence<scope::block>();
-  if (any_lane(busy || state.requests[lane_index()].load() != 0)) return false;
-  if (lane_index() == 0) {
+  if (any_lane(busy | (state.requests[lane_index()].load() != 0) | (gives && warps >= g.sizes.block_warps)))
+    return false;
+  if (gives) {
     // The relay is warp 0. The scout would be slow to read its mail, so start after it if the team fits there.
-    const u32 leader = state.scout_warp.load() == 1 && most.warps + 2U <= g.sizes.block_warps ? 2 : 1;
-    write_grant(leader, low_bits(most.warps) << leader, slab::of(0, slab_pages(g.sizes, most.bytes)), {}, no_queue, 0);
-    state.seats[leader].delivery = u64{chain} << 32 | stage_tag::of(sequence, stage::run, false).bits;
+    const u32 leader = state.scout_warp.load() == 1 && warps + 2 <= g.sizes.block_warps ? 2 : 1;
+    const u32 pages = slab_pages(g.sizes, header.most.bytes);
+    write_grant(leader, low_bits(warps) << leader, slab::of(0, pages), {}, no_queue, 0);
+    seat& target = state.seats[leader];
+    seat_leader(g, target, shape::of(pages, warps), 0, 0, 0);
+    take_in_hand(g, target, describe_stage(g, stage_tag::of(sequence, stage::run, false), sequence, header), {0, 1});
+    target.chain = static_cast<u8>(chain);
     release_fence<scope::block>();
-    state.mailboxes[leader].store(mail::handed);
+    state.mailboxes[leader].store(mail::run);
     state.handed.add(1);
   }
   return true;
@@ -44,7 +50,7 @@ WARPLOOM_FN u32 start_batches(const grid& g, u32 lanes, u32 followers, u32 seque
   if (singles != 0) {
     const u32 first = lowest_bit(singles);
     const u32 chain = has_bit(followers, first) ? lowest_bit(~(followers >> first >> 1)) : 0;
-    if (singles == bit(first) && hand_over(g, shuffle(sequence, first), shuffle(header.most, first), chain)) {
+    if (singles == bit(first) && hand_over(g, first, sequence, header, chain)) {
       started = low_bits(chain + 1) << first;
     } else {
       share_items(g, singles, {stage_tag::of(sequence, stage::run, false).bits, 0, 1, item::batch});

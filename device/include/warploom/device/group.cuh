@@ -30,12 +30,9 @@ struct membership {
 class group {
  public:
   /// Made by the worker. `spill` is null for a unit that fits the arena.
-  WARPLOOM_FN group(const detail::grid& grid, detail::membership place, detail::u32 bytes, std::byte* spill)
-      : grid_{grid},
-        place_{place},
-        offset_{detail::block().seats[place.leader].slab_offset},
-        declared_{bytes},
-        spill_{spill} {}
+  WARPLOOM_FN group(const detail::grid& grid, detail::membership place, detail::u32 slab_offset, detail::u32 bytes,
+                    std::byte* spill)
+      : grid_{grid}, place_{place}, offset_{slab_offset}, declared_{bytes}, spill_{spill} {}
 
   group(const group&) = delete;
   group& operator=(const group&) = delete;

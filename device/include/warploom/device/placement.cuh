@@ -7,6 +7,7 @@
 
 #include <warploom/device/placer.cuh>
 #include <warploom/device/quotas.cuh>
+#include <warploom/device/seating.cuh>
 
 namespace warploom::detail {
 
@@ -87,12 +88,14 @@ WARPLOOM_FN void serve_queues(const sizing& sizes, const offer& found, placer& a
   if (open != 0 && arena.free_warps() != 0) made.moods |= mood::starved;
 }
 
-/// Makes the claims that a decision calls for, with one atomic a queue, and wakes the new leaders.
+/// Makes the claims that a decision calls for, with one atomic a queue, and seats and wakes the new leaders.
 WARPLOOM_FN void deliver(const grid& g, const offer& found, const decision& made) {
   const u32 lane = lane_index();
   grant& own = block().grants[lane];
   seat& target = block().seats[lane];
   u32 kind = has_bit(made.served, lane) ? mail::served : mail::none;
+  u32 end = 0;
+  u32 left = 0;
 
   if (made.claiming != 0) {
     const bool claims = has_bit(made.claiming, lane);
@@ -100,12 +103,14 @@ WARPLOOM_FN void deliver(const grid& g, const offer& found, const decision& made
     const u32 peers = lanes_matching(queue);
     const u64 counter =
         claims && rank_in(peers) == 0 ? g.slot(found.tag.batch()).queues[queue].counter.subtract(count_bits(peers)) : 0;
-    const u32 end = shuffle(found.bounds.end, queue);
+    end = shuffle(found.bounds.end, queue);
     const ticket claim{shuffle(counter, lowest_bit(peers)) - rank_in(peers)};
     if (claims && claim.left() != 0) {
-      target.delivery = claim.bits;
-      target.queue_end = end;
-      kind = mail::claimed;
+      const bool strayed = claim.tag().bits != found.tag.bits;
+      if (strayed) end = end_of_stray(g, claim, queue);
+      take_in_hand(g, target, describe_stage(g, claim.tag()), won_by(claim, 1, end));
+      left = strayed ? 0 : claim.left() - 1;
+      kind = mail::run;
     }
   }
   if (made.popping != 0) {
@@ -123,8 +128,10 @@ WARPLOOM_FN void deliver(const grid& g, const offer& found, const decision& made
     }
   }
 
-  release_fence<scope::block>();
   if (kind != mail::none) {
+    seat_leader(g, target, shape::of(own.memory.pages(), count_bits(own.team.load())), own.memory.first_page(), end,
+                left);
+    release_fence<scope::block>();
     block().mailboxes[lane].store(kind);
   } else if (has_bit(made.claiming | made.popping, lane)) {
     own.team.store(0);  // another block was quicker

@@ -25,8 +25,10 @@ struct alignas(4) order {
   u8 rank;
 };
 
-/// Waits until there is mail or a role to take. Returns an order, or `step::undecided` and mail that brings a grant.
-WARPLOOM_FN order wait_idle(seat& self, mail& message) {
+/// Waits until there is mail or a role to take. Returns `step::undecided` for a new leader that has yet to look at its
+/// work.
+template <bool Spawns>
+WARPLOOM_FN order wait_idle(const grid& g, seat& self) {
   constexpr u32 short_nap_ns = 100;
   constexpr u32 long_nap_ns = 3000;
   constexpr u32 short_naps = 48;  // a warp that has just become idle is the likeliest to get mail
@@ -34,9 +36,10 @@ WARPLOOM_FN order wait_idle(seat& self, mail& message) {
   const u32 warp = warp_index();
   if (has_bit(state.relay_warp.load(), warp)) {
     // The relay gets a turn between any two units that it assists.
-    self.has_run = !self.has_run;
-    if (self.has_run) return {step::relay};
+    self.relayed = !self.relayed;
+    if (self.relayed) return {step::relay};
   }
+  mail message{};
   for (u32 naps = 0; (message = {state.mailboxes[warp].load()}).bits == mail::none; ++naps) {
     const u32 post = state.scout.load();
     if (post == scout_post::stopping) return {step::stop};
@@ -45,8 +48,14 @@ WARPLOOM_FN order wait_idle(seat& self, mail& message) {
   }
   state.mailboxes[warp].store(mail::none);
   acquire_fence<scope::block>();
-  if (message.kind() != mail::assist) return {};
-  return {step::assist, static_cast<u8>(message.leader()), static_cast<u8>(message.rank())};
+  if (message.kind() == mail::assist) {
+    return {step::assist, static_cast<u8>(message.leader()), static_cast<u8>(message.rank())};
+  }
+  self.leading = true;
+  // Units that were claimed just now cannot have been cancelled.
+  if (message.bits == mail::run) return {step::run};
+  if (message.bits == mail::popped) adopt<Spawns>(g, self, read_shared(g, static_cast<u32>(self.delivery)));
+  return {};
 }
 
 /// Deals with a unit that did not fit, or that needs attention now that it has run.
@@ -87,7 +96,7 @@ WARPLOOM_FN step make_way(const grid& g, seat& self) {
     return step::undecided;
   }
   if ((moods & mood::reserved) == 0) return step::run;
-  request_grant(self, shape::of(own_grant().memory.pages(), self.team_size));
+  request_grant(self, shape::of(own_grant().memory.pages(), self.room.team_size));
   return step::undecided;
 }
 
@@ -132,7 +141,9 @@ WARPLOOM_FN find find_more(const grid& g, seat& self, item& next) {
   if (self.paused != pause::strayed) return find::nothing;
   settle<Spawns>(g, self);
   self.paused = pause::none;
-  next = take_stray_claim(g, self);
+  self.claims.left = 0;
+  const ticket claim{self.delivery};
+  next = as_item(claim.tag(), won_by(claim, self.claims.run, end_of_stray(g, claim, own_grant().queue)));
   return find::other;
 }
 
@@ -140,12 +151,14 @@ WARPLOOM_FN find find_more(const grid& g, seat& self, item& next) {
 /// a unit to run at once.
 template <bool Spawns>
 WARPLOOM_FN bool conclude(const grid& g, seat& self) {
-  // Start the loads for the next batch first, so that they are under way during the report's fence.
   const bool chained = self.chain != 0;
   const stage_tag next = stage_tag::of(self.job.sequence + 1, stage::run, false);
-  const batch_slot& slot = g.slot(next.batch());
-  if (chained) prefetch_record(slot);
-  const u32 cancelled = chained ? slot.cancelled.load() : 0;
+  u32 cancelled = 0;
+  if (chained) {
+    // These loads are under way during the report's fence.
+    prefetch_record(g.slot(next.batch()));
+    cancelled = g.slot(next.batch()).cancelled.load();
+  }
   settle<Spawns>(g, self);
   if (!chained) {
     release_grant(self);
@@ -165,34 +178,28 @@ WARPLOOM_FN order next_order(const grid& g, bool exhausted) {
     if (exhausted && conclude<Spawns>(g, self)) return {step::run};
     exhausted = false;
     if (self.ended.bits != 0) return {step::next_stage};
-    item next{};
-    find found = find::nothing;
     if (!self.leading) {
-      mail message{};
-      if (const order idle = wait_idle(self, message); idle.action != step::undecided) return idle;
-      if (accept_grant(g, self, message, next)) found = message.kind() == mail::popped ? find::other : find::claim;
-    } else {
-      const bool in_hand = self.hand.begin != self.hand.end;
-      if (self.has_run && (in_hand || self.claims.left != 0 || self.stack_size != 0)) {
-        const auto now = static_cast<u32>(nanoseconds());
-        const overdue<Spawns> late{g, self, now};
-        if (late.look && try_to_scout()) return {step::look};
-        if (late.report) {
-          self.claims.reported_at = now;
-          settle<Spawns>(g, self);
-          continue;
-        }
-      }
-      if (!in_hand) {
-        found = find_more<Spawns>(g, self, next);
-        exhausted = found == find::nothing;
-      } else if (const step action = before_running<Spawns>(g, self); action != step::undecided) {
-        return {action};
+      if (const order idle = wait_idle<Spawns>(g, self); idle.action != step::undecided) return idle;
+    }
+    const bool in_hand = self.hand.begin != self.hand.end;
+    if (self.has_run && (in_hand || self.claims.left != 0 || self.stack_size != 0)) {
+      const auto now = static_cast<u32>(nanoseconds());
+      const overdue<Spawns> late{g, self, now};
+      if (late.look && try_to_scout()) return {step::look};
+      if (late.report) {
+        self.claims.reported_at = now;
+        settle<Spawns>(g, self);
+        continue;
       }
     }
-    if (found == find::nothing) continue;
-    adopt<Spawns>(g, self, next);
-    // Units that were claimed just now cannot have been cancelled.
+    if (in_hand) {
+      if (const step action = before_running<Spawns>(g, self); action != step::undecided) return {action};
+      continue;
+    }
+    item next{};
+    const find found = find_more<Spawns>(g, self, next);
+    exhausted = found == find::nothing;
+    if (!exhausted) adopt<Spawns>(g, self, next);
     if (found == find::claim) return {step::run};
   }
 }

@@ -35,9 +35,10 @@ WARPLOOM_FN fetched_unit<typename Task::unit> fetch_unit(const grid& g, const Ta
 
 /// Whether spawned work would idle other warps by keeping a grant that is far larger than it needs. Collective.
 WARPLOOM_FN bool hoards(const grid& g, const seat& self, entry_header unit) {
-  const bool large = self.slab_bytes * g.sizes.block_warps > 4 * g.sizes.max_shared_bytes && self.slab_bytes > 0;
+  const bool large =
+      self.room.slab_bytes * g.sizes.block_warps > 4 * g.sizes.max_shared_bytes && self.room.slab_bytes > 0;
   const bool oversized =
-      self.team_size > unit.warps() || (large && static_cast<i32>(unit.bytes()) < self.slab_bytes / 2);
+      self.room.team_size > unit.warps() || (large && static_cast<i32>(unit.bytes()) < self.room.slab_bytes / 2);
   return self.job.spawned() && oversized && any_lane((block().moods.load() & mood::starved) != 0);
 }
 
@@ -53,8 +54,8 @@ WARPLOOM_FN void call_team(u32 warps) {
 
 template <class Task, class... Tasks>
 WARPLOOM_FN void call_body(const grid& g, const Task& task, const typename Task::unit& unit, membership place,
-                           u32 bytes, std::byte* spill) {
-  group threads{g, place, bytes, spill};
+                           u32 slab_offset, u32 bytes, std::byte* spill) {
+  group threads{g, place, slab_offset, bytes, spill};
   if constexpr (spawning_task<Task, Tasks...>) {
     spawner<Tasks...> next{g, threads};
     task(threads, unit, next);
@@ -64,7 +65,7 @@ WARPLOOM_FN void call_body(const grid& g, const Task& task, const typename Task:
 }
 
 WARPLOOM_FN std::byte* unit_memory(const grid& g, const seat& leader, bool spills) {
-  return spills ? spill_of(g, leader) : shared_base() + leader.slab_offset;
+  return spills ? spill_of(g, leader) : shared_base() + leader.room.slab_offset;
 }
 
 /// What a leader does before a unit that is wide, spills, or is `careful`. Collective.
@@ -105,25 +106,27 @@ WARPLOOM_FN bool run_units(const grid& g, u32 leader, u32 rank) {
   sync_warp();
 
   for (;;) {
-    const auto next = fetch_unit<Task, spawns>(g, task, lead.job, hand.begin);
+    // Every access to shared memory here takes a turn from the units that are running, so read whole paragraphs.
+    const work job = lead.job;
+    const allowance room = lead.room;
+    const auto next = fetch_unit<Task, spawns>(g, task, job, hand.begin);
     const entry_header header = next.header;
     const bool spills =
         spilling_task<Task> && header.bytes() > g.sizes.max_shared_bytes && header.bytes() <= g.pool.max_spill_bytes;
     if (leads) {
       const u32 bytes = spills ? g.sizes.max_shared_bytes : header.bytes();
-      const bool fits = (static_cast<i32>(bytes) <= lead.slab_bytes) & (header.warps() <= lead.team_size);
+      const bool fits = (static_cast<i32>(bytes) <= room.slab_bytes) & (header.warps() <= room.team_size);
       if (lane_index() == 0) {
+        lead.hand = hand;
         lead.unit = header;
-        lead.hand.begin = hand.begin;
         activity& doing = g.activities[grid_warp_index(g)];
-        doing.unit.store(u64{lead.job.sequence} << 32 | header.index());
-        doing.started.store(nanoseconds());
+        store_pair(doing.unit, u64{job.sequence} << 32 | header.index(), doing.started, nanoseconds());
       }
       if (!fits || (spawns && count == 0 && hoards(g, lead, header))) {
         reason = bytes > g.sizes.max_shared_bytes ? pause::refused : pause::misfit;
         break;
       }
-      if (lead.job.careful | spills | (header.warps() != 1)) prepare_unit(g, lead, header, spills);
+      if (job.careful | spills | (header.warps() != 1)) prepare_unit(g, lead, header, spills);
       sync_warp();
     }
 
@@ -132,9 +135,9 @@ WARPLOOM_FN bool run_units(const grid& g, u32 leader, u32 rank) {
     if (spills) {
       std::byte* const spill = spill_of(g, lead);
       WARPLOOM_EITHER(__builtin_assume(spill != nullptr), );
-      call_body<Task, Tasks...>(g, task, next.unit, place, header.bytes(), spill);
+      call_body<Task, Tasks...>(g, task, next.unit, place, room.slab_offset, header.bytes(), spill);
     } else {
-      call_body<Task, Tasks...>(g, task, next.unit, place, header.bytes(), nullptr);
+      call_body<Task, Tasks...>(g, task, next.unit, place, room.slab_offset, header.bytes(), nullptr);
     }
     place.sync(cpu::meeting::unit_end);
     if (!leads) return false;
@@ -142,9 +145,9 @@ WARPLOOM_FN bool run_units(const grid& g, u32 leader, u32 rank) {
     ++count;
     ++hand.begin;
     // Not for a spill: lane 0 may have passed that on to another SM before this lane gets here.
-    WARPLOOM_EITHER(, cpu::forbid_access(shared_base() + lead.slab_offset, spills ? 0 : header.bytes()));
+    WARPLOOM_EITHER(, cpu::forbid_access(shared_base() + lead.room.slab_offset, spills ? 0 : header.bytes()));
     if constexpr (spawning_task<Task, Tasks...>) hand.end = lead.hand.end;
-    if ((lead.failure.load() != 0) | lead.job.careful | spills) {
+    if ((lead.failure.load() != 0) | job.careful | spills) {
       if (g.sizes.guard != 0) check_guards(unit_memory(g, lead, spills), lead.unit.bytes());
       if (spills && lane_index() == 0) give_back_spill(g, lead);
       reason = pause::attend;

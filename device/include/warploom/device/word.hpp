@@ -108,6 +108,16 @@ using device_word = word<T, scope::device>;
 template <class T>
 using mapped_word = word<T, scope::system>;
 
+/// Stores two adjacent words with one instruction. `first` is aligned to 16 bytes.
+WARPLOOM_FN void store_pair(device_word<u64>& first, u64 one, [[maybe_unused]] device_word<u64>& second, u64 two) {
+#ifdef __CUDA_ARCH__
+  asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(&first), "l"(one), "l"(two) : "memory");
+#else
+  first.store(one);
+  second.store(two);
+#endif
+}
+
 // Hopper has one-way fences: its acquire does not wait for the thread's own stores, and its release keeps the cache.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900 && __CUDACC_VER_MAJOR__ >= 13
 #define WARPLOOM_FENCE(order, reach) asm volatile("fence." order "." reach ";" ::: "memory")
