@@ -7,7 +7,7 @@ warploom_configure(warploom)
 set_target_properties(warploom PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 foreach(name binning channel cuda_platform engine_batch engine_fault engine_lifetime engine_memory engine_submit
-             exit_guard geometry launches log memory packing profiler_range survey trace verdict)
+             exit_guard geometry launches log memory packing profiler_range stager survey trace verdict)
   target_sources(warploom PRIVATE "${root}/host/src/${name}.cpp")
 endforeach()
 

@@ -27,34 +27,31 @@ void list_entries(const measured_units& source, std::byte* entries) {
 }
 
 void bin_entries(const sizing& sizes, const measured_units& source, const survey& found, std::byte* table_and_entries) {
-  const bins scheme{sizes, found.most, found.widths_differ};
-  std::array<u32, sort_keys> starts{};
-  std::array<need, queue_count> largest{};  // tighter than the bins' own bounds
+  const bins scheme{sizes, found.most, found.widths_differ()};
+  u32 starts[queue_count][cost_levels] = {};  // within the queue
+  std::array<need, queue_count> largest{};    // tighter than the bins' own bounds
   for (const need each : source.needs) {
     const u32 key = scheme.key(each);
-    ++starts[key];
+    ++starts[key / cost_levels][key % cost_levels];
     need& most = largest[key / cost_levels];
     most = {larger(most.bytes, each.bytes), 0, larger(most.warps, each.warps)};
   }
 
   std::array<queue_bounds, queue_count> table{};
-  u32 total = 0;
-  for (u32 queue = 0; queue < queue_count; ++queue) {
-    const u32 queue_start = total;
-    float cost = 0;
-    for (u32 level = 0; largest[queue].warps != 0 && level < cost_levels; ++level) {
-      const u32 count = std::exchange(starts[queue * cost_levels + level], total);
-      cost += static_cast<float>(count) * scheme.cost_at(level);
-      total += count;
-    }
+  std::array<u32, queue_count> queue_starts{};
+  for (u32 queue = 0, end = 0; queue < queue_count; ++queue) {
+    const queue_total total = largest[queue].warps != 0 ? scheme.lay_out(starts[queue]) : queue_total{};
     const shape most = shape::of(slab_pages(sizes, largest[queue].bytes), largest[queue].warps);
-    table[queue] = {total, queue_traits::of(most, cost / static_cast<float>(larger(total - queue_start, 1U)))};
+    queue_starts[queue] = std::exchange(end, end + total.units);
+    table[queue] = {end, queue_traits::of(most, total.mean_cost)};
   }
   std::memcpy(table_and_entries, table.data(), queue_table_bytes);
 
   std::byte* entries = table_and_entries + queue_table_bytes;
   for (u32 index = 0; index < source.needs.size(); ++index) {
-    write_entry(source, index, entries + starts[scheme.key(source.needs[index])]++ * entry_bytes(source.unit_bytes));
+    const u32 key = scheme.key(source.needs[index]);
+    const u32 place = queue_starts[key / cost_levels] + starts[key / cost_levels][key % cost_levels]++;
+    write_entry(source, index, entries + place * entry_bytes(source.unit_bytes));
   }
 }
 

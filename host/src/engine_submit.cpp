@@ -2,23 +2,49 @@
 #include "host_engine.hpp"
 #include "log.hpp"
 #include "profiler_range.hpp"
+#include "stager.hpp"
 
 namespace warploom::detail {
 
 batch_handle host_engine::submit(const submission& request, const host_units& units) {
   const profiler_range range{"submit"};
   packed_batch packed{request.task};
+  if (units.count > most_binned_on_host) return stage(request, packed, units);
   {
     const traced_span span{trace_.get(), "bin"};
-    pack(packed, cache_, sizes(), units, request.task.unit_size);
+    pack_few(packed, cache_, sizes(), units, request.task.unit_size);
   }
   return enqueue(request, packed);
+}
+
+/// A kernel with nothing else to do gets the record first, and pulls the units while they are being staged.
+batch_handle host_engine::stage(const submission& request, packed_batch& packed, const host_units& units) {
+  stager staging{packed, cache_, sizes(), units, request.task.unit_size};
+  const auto finish = [&] {
+    const traced_span span{trace_.get(), "bin"};
+    staging.finish();
+    staging.check();
+  };
+  // A batch that `after` cancels would end, and give up its staging, without waiting for the host.
+  const bool early = request.after_count == 0 && kernel_is_idle();
+  if (!early) finish();
+  pack(packed, cache_, staging.units());
+  packed.unfinished = early ? &staging : nullptr;
+  batch_handle made = enqueue(request, packed);
+  if (early) finish();
+  return made;
+}
+
+bool host_engine::kernel_is_idle() {
+  const lock_type lock{mutex_};
+  retire();
+  return resident_.oldest() == nullptr && policy_.is_awake(resident_.layout().host.report->closed.load());
 }
 
 batch_handle host_engine::submit(const submission& request, const ready_units& units) {
   const profiler_range range{"submit"};
   packed_batch packed{request.task};
-  pack(packed, cache_, units, request.task.unit_size);
+  pack(packed, cache_, units);
   return enqueue(request, packed);
 }
 
@@ -35,7 +61,7 @@ batch_handle host_engine::launch(const task_bytes& task, const std::shared_ptr<c
   throw_if_faulted();
   forget_graphs(false);
   packed_batch packed{task};
-  pack(packed, cache_, plan->units, task.unit_size);
+  pack(packed, cache_, plan->units);
   const bool capturing = device_->query(stream, true) == stream_state::capturing;
   batch_handle made{shared_from_this(), make_state()};
   const auto try_launch = [&] {
@@ -174,9 +200,9 @@ void host_engine::publish(packed_batch& packed, std::shared_ptr<batch_state> sta
     full_fence();  // pairs with the one in relay::ready_to_park
     needs_launch = policy_.after_publishing(now, closed.load());
   }
+  if (needs_launch && packed.unfinished != nullptr) packed.unfinished->finish();  // a launch may block
   if (trace_ != nullptr) trace_->doorbell(static_cast<u32>(sequence), now);
-  log_debug("batch ", sequence, ": ", header.count, " units of at most ", header.most.bytes, " bytes and ",
-            header.most.warps, " warps");
+  log_debug("batch ", sequence, ": ", header.count, " units");
   if (needs_launch) wake(behind.has_value());
 }
 

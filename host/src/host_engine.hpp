@@ -45,6 +45,10 @@ class host_engine final : public engine {
  private:
   using lock_type = std::unique_lock<std::mutex>;
 
+  batch_handle stage(const submission& request, packed_batch& packed, const host_units& units);
+  /// Whether the kernel is awake with no batch in flight. Another thread may change that at once.
+  bool kernel_is_idle();
+
   // Those that take a lock need it held, and may let go of it while they wait.
   batch_handle enqueue(const submission& request, packed_batch& packed);
   bool stream_is_busy(const submission& request);

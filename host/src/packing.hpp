@@ -7,6 +7,8 @@
 
 namespace warploom::detail {
 
+class stager;
+
 /// A batch that is ready for the ring, and the memory that must live until it ends.
 struct packed_batch {
   explicit packed_batch(const task_bytes& task);
@@ -14,13 +16,16 @@ struct packed_batch {
   record batch;  ///< only the bytes up to the end of its payload are set
   memory_block staging;
   memory_block scratch;
+  stager* unfinished = nullptr;  ///< if its staging has yet to be filled
 };
 
-/// A few units travel in the record. Some hundreds are binned here, and read from staging where they lie. More are only
-/// copied to staging, for the device to pull and bin: it sorts them in less time than one host thread takes.
-void pack(packed_batch& packed, memory_cache& cache, const sizing& sizes, const host_units& units, u32 unit_size);
+/// Beyond this, the device sorts a batch in less time than one host thread takes: see `stager`.
+inline constexpr u32 most_binned_on_host = 512;
 
-void pack(packed_batch& packed, memory_cache& cache, const ready_units& units, u32 unit_size);
+/// A few units travel in the record. Up to `most_binned_on_host` are binned here, and read from staging where they lie.
+void pack_few(packed_batch& packed, memory_cache& cache, const sizing& sizes, const host_units& units, u32 unit_size);
+
+void pack(packed_batch& packed, memory_cache& cache, const ready_units& units);
 
 /// Bins units on the host and uploads them.
 std::shared_ptr<const plan_state> build_plan(engine& owner, const host_units& units, u32 unit_size);

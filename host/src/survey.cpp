@@ -50,12 +50,12 @@ struct extremes {
   return seen;
 }
 
-#ifdef __x86_64__
-[[gnu::target("avx2")]] extremes scan_extremes_avx2(std::span<const rough_need> needs) { return scan_extremes(needs); }
+#ifdef WARPLOOM_X86
+WARPLOOM_AVX2 extremes scan_extremes_avx2(std::span<const rough_need> needs) { return scan_extremes(needs); }
 #endif
 
 extremes find_extremes(std::span<const rough_need> needs) {
-#ifdef __x86_64__
+#ifdef WARPLOOM_X86
   if (has_avx2()) return scan_extremes_avx2(needs);
 #endif
   return scan_extremes(needs);
@@ -63,26 +63,38 @@ extremes find_extremes(std::span<const rough_need> needs) {
 
 }  // namespace
 
-#ifdef __x86_64__
-bool has_avx2() { return __builtin_cpu_supports("avx2"); }
-#endif
-
-void settle_needs(const sizing& sizes, u32 count, std::span<rough_need> rough, need first, survey& found, need* needs) {
+std::span<const std::byte> surveyor::measure(u32 first) {
+  const std::span<rough_need> rough{buffer_.data(), smaller(stretch, units_.count - first)};
+  units_.list(units_.context, first, rough);
   extremes seen = find_extremes(rough);
-  if (seen.least_warps == 0 || seen.most_warps > sizes.max_warps) {
+  if (seen.least_warps == 0 || seen.most_warps > sizes_.max_warps) {
     for (rough_need& each : rough) {
       const need asked = std::bit_cast<need>(each);
       const unsigned warps = asked.warps == 0xffff ? auto_warps : asked.warps;
-      each = std::bit_cast<rough_need>(resolve(sizes, {asked.bytes, warps, cost_of(asked.cost)}, count));
+      each = std::bit_cast<rough_need>(resolve(sizes_, {asked.bytes, warps, cost_of(asked.cost)}, units_.count));
     }
     seen = find_extremes(rough);
   }
-  std::memcpy(needs, rough.data(), rough.size_bytes());
-  found.most = {larger(found.most.bytes, seen.most_bytes), larger(found.most.cost, static_cast<u16>(seen.most_cost)),
-                larger(found.most.warps, static_cast<u16>(seen.most_warps))};
-  found.bytes_differ |= seen.least_bytes != first.bytes || seen.most_bytes != first.bytes;
-  found.costs_differ |= seen.least_cost != first.cost || seen.most_cost != first.cost;
-  found.widths_differ |= seen.least_warps != first.warps || seen.most_warps != first.warps;
+  auto& [least, most] = found_;
+  least = {smaller(least.bytes, seen.least_bytes), smaller(least.cost, static_cast<u16>(seen.least_cost)),
+           smaller(least.warps, static_cast<u16>(seen.least_warps))};
+  most = {larger(most.bytes, seen.most_bytes), larger(most.cost, static_cast<u16>(seen.most_cost)),
+          larger(most.warps, static_cast<u16>(seen.most_warps))};
+  return std::as_bytes(rough);
+}
+
+survey surveyor::finish() const {
+  units_.check(units_.context, found_.most);
+  return found_;
+}
+
+survey take_survey(const sizing& sizes, const host_units& units, need* needs) {
+  surveyor pass{sizes, units};
+  for (u32 first = 0; first < units.count; first += surveyor::stretch) {
+    const std::span<const std::byte> measured = pass.measure(first);
+    std::memcpy(needs + first, measured.data(), measured.size());
+  }
+  return pass.finish();
 }
 
 void check_demand(const sizing& sizes, std::size_t byte_limit, bool may_spill, std::optional<std::size_t> unit,

@@ -28,8 +28,11 @@ struct surveyed {
   survey found;
 
   surveyed(const sizing& sizes, const std::vector<demand>& demands) : needs(demands.size()) {
-    const auto demand_of = [&](std::size_t index) { return demands[index]; };
-    found = take_survey(sizes, demands.size(), demand_of, needs.data(), [](std::size_t, std::size_t) {});
+    const auto list = [](const void* all, std::size_t first, std::span<rough_need> rough) {
+      list_demands([&](std::size_t index) { return static_cast<const demand*>(all)[index]; }, first, rough);
+    };
+    const host_units units{nullptr, static_cast<u32>(demands.size()), list, [](const void*, need) {}, demands.data()};
+    found = take_survey(sizes, units, needs.data());
   }
 };
 
@@ -57,7 +60,7 @@ TEST(surveys, see_one_odd_unit_wherever_it_lies) {
       demands[odd] = {5000, 7, 3};
       const survey found = surveyed(large_gpu, demands).found;
       ASSERT_TRUE(found.most.bytes == 5000 && found.most.warps == 7 && found.most.cost == cost_code(3)) << odd;
-      ASSERT_EQ(found.bytes_differ && found.widths_differ && found.costs_differ, count > 1) << odd;
+      ASSERT_EQ(found.bytes_differ() && found.widths_differ() && found.costs_differ(), count > 1) << odd;
     }
   }
 }

@@ -31,6 +31,11 @@ struct queue_traits {
   WARPLOOM_FN float mean_cost() const { return cost_of(bits >> shape::width); }  ///< as a part of the top cost
 };
 
+struct queue_total {
+  u32 units;
+  float mean_cost;  ///< as a part of the batch's top cost
+};
+
 /// The bins of one batch.
 ///
 /// If its units are all equally wide, the first 24 queues are the size classes from its largest down, and the last
@@ -74,8 +79,19 @@ class bins {
     return shape::of(smaller(class_pages(size), slab_pages(sizes_, most_.bytes)), warps);
   }
 
-  /// The cost of a unit at this level, as a part of the top cost.
-  WARPLOOM_FN float cost_at(u32 level) const { return most_.cost != 0 ? cost_of(cost_code(1) - level * 32) : 1; }
+  /// Turns the count at each level of a queue into where that level starts in the queue.
+  WARPLOOM_FN queue_total lay_out(u32 (&levels)[cost_levels]) const {
+    u32 units = 0;
+    float cost = 0;
+    for (u32 level = 0; level < cost_levels; ++level) {
+      const u32 count = levels[level];
+      levels[level] = units;
+      units += count;
+      cost += static_cast<float>(count) * cost_of(cost_code(1) - level * 32);
+    }
+    const auto counted = static_cast<float>(units);
+    return {units, (most_.cost != 0 ? cost : counted) / larger(counted, 1.0F)};
+  }
 
  private:
   static constexpr u32 fine = 24;

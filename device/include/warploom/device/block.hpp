@@ -146,6 +146,7 @@ struct relay_state {
   u32 retired;    ///< all batches before this one have ended
   u32 cancel_epoch;
   u32 cancelling;  ///< a bit for each board entry whose queues are to be emptied
+  u32 feeding;     ///< a bit for each whose batch the host is still staging
   u32 rover;       ///< the last group of slots searched for overlapping batches
   u32 polled_at;   ///< the low half of the clock
   u32 reported_at;
@@ -153,7 +154,7 @@ struct relay_state {
   bool dismissed;
   bool fenced_off;  ///< the next record belongs to a later launch
   bool closed;
-  bool primed;    ///< `grid::first_bell` announces the next record
+  bool primed;    ///< `first_bell` announces the next record
   bool in_order;  ///< the newest batch waits for all earlier ones, as the next probably will
 };
 
@@ -189,6 +190,7 @@ struct alignas(page_bytes) block_state {
 
   // The relay's own.
   relay_state relay;
+  u64 first_bell[warp_size];
   u32 posted[warp_size];                                 ///< its copy of the board
   block_word<u32> waiting[most_ring_slots / warp_size];  ///< a bit for each slot whose batch has not started
   block_word<u32> eager[most_ring_slots / warp_size];    ///< those among them that may overlap

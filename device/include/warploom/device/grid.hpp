@@ -3,6 +3,7 @@
 
 #include <warploom/device/mapped.hpp>
 #include <warploom/device/pools.hpp>
+#include <warploom/device/staging.hpp>
 
 namespace warploom::detail {
 
@@ -64,6 +65,9 @@ struct alignas(128) batch_slot {
 
   alignas(32) u32 sequence;
   device_word<u32> cancelled;  ///< written by the relay
+
+  /// The relay's copy of the `feed` of a batch that is binned here. Its release passes on what the host's published.
+  alignas(128) device_word<u64> fed;
 };
 
 struct alignas(128) grid_control {

@@ -1,4 +1,4 @@
-// The relay's first job: bringing records and cancellations from the host into device memory. All collective.
+// The relay's first job: bringing records, feeds and cancellations from the host into device memory. All collective.
 #pragma once
 
 #include <warploom/device/arena.cuh>
@@ -103,6 +103,19 @@ WARPLOOM_FN u32 take_records(const grid& g, relay_state& state) {
   if (taken != 0) state.in_order = has_bit(ballot((header.flags & batch_flag::ordered) != 0), taken - 1);
   state.next += taken;
   return taken;
+}
+
+/// Tells the warps that bin unfinished batches how far the host has come.
+WARPLOOM_FN void forward_feeds(const grid& g, relay_state& state) {
+  feed latest = feed::abandoned();
+  if (has_bit(state.feeding, lane_index())) {
+    batch_slot& slot = g.slot(stage_tag{block().posted[lane_index()]}.batch());
+    latest = {staging_area<const std::byte>{fetch<const std::byte*>(&slot.batch.header.units)}.fed().load()};
+    acquire_fence<scope::system>();
+    release_fence<scope::device>();
+    slot.fed.store(latest.bits);
+  }
+  state.feeding = ballot(!latest.ended());
 }
 
 /// Marks the batches in flight that the host has cancelled. Those that have not started need no longer wait their turn.

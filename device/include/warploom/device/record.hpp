@@ -33,17 +33,15 @@ struct alignas(8) queue_bounds {
 
 inline constexpr std::size_t queue_table_bytes = queue_count * sizeof(queue_bounds);
 
-/// What `batch_header::units` points to.
+/// What `batch_header::units` points to. Once the device has binned a batch, it points to the entries.
 enum class unit_form : u8 {
   indices,  ///< nothing: the units are 0 to count - 1, and all have the header's need
   inlined,  ///< nothing: entries follow the task in the record
   listed,   ///< entries, as one queue
   binned,   ///< a `queue_bounds` for each queue, then sorted entries
-  staged,   ///< a `need` for each unit, then the units at `staged_units_offset`; the device bins them
+  staged,   ///< a `staging_area`; the device bins its units
   raw,      ///< units in device memory; the device works out their needs and bins them
 };
-
-WARPLOOM_FN constexpr std::size_t staged_units_offset(std::size_t count) { return align_up(count * sizeof(need), 128); }
 
 struct batch_flag {
   enum : u8 {
@@ -52,6 +50,8 @@ struct batch_flag {
     sorted = 4,   ///< the device is to sort its units
     widths_differ = 8,
     self_contained = 16,  ///< its task does not spawn
+    numbered = 32,        ///< staged without units: each is its own index
+    unfinished = 64,      ///< the host is still staging it; only its `feed` will tell `most` and how to sort
   };
 };
 
@@ -62,12 +62,15 @@ struct batch_header {
   const std::byte* units;
   std::byte* scratch;  ///< device memory for binning there: see `binning_scratch`
   u8* marks;           ///< mapped; if not null, a unit sets its byte when it has finished
-  u16 task_bytes;      ///< padded to 16
   u16 payload_bytes;
+  u8 task_blocks;  ///< of 16 bytes
+  u8 entry_bytes;
   u8 type;  ///< the task's position in the runtime's list
   unit_form form;
   u8 flags;
   u8 after_count;
+
+  WARPLOOM_FN std::size_t task_bytes() const { return std::size_t{task_blocks} * 16; }
 };
 
 inline constexpr u32 most_after = 4;
@@ -78,30 +81,5 @@ struct alignas(128) record {
   alignas(16) std::byte payload[448];  ///< the task, then any inlined entries
 };
 static_assert(sizeof(record) == 512 && offsetof(record, payload) == 64);
-
-/// Device memory for a batch that is binned there.
-struct binning_scratch {
-  struct histogram {
-    device_word<u32> counts[sort_keys];  ///< units with each key; after the count stage, where it starts in its queue
-    alignas(128) queue_bounds table[queue_count];  ///< kept from the count stage for the run stage
-  };
-  struct alignas(8) placing {
-    u32 key;
-    u32 rank;  ///< among the units with that key
-  };
-
-  std::byte* base;
-  std::size_t count;
-  std::size_t stride;  ///< of an entry
-
-  WARPLOOM_FN histogram& keys() const { return *reinterpret_cast<histogram*>(base); }
-  WARPLOOM_FN std::byte* entries() const { return base + sizeof(histogram); }
-  WARPLOOM_FN std::byte* unsorted() const { return entries() + count * stride; }
-  WARPLOOM_FN placing* placings() const { return reinterpret_cast<placing*>(unsorted() + count * stride); }
-
-  static std::size_t bytes(std::size_t count, std::size_t stride, bool sorted) {
-    return sizeof(histogram) + count * (sorted ? 2 * stride + sizeof(placing) : stride);
-  }
-};
 
 }  // namespace warploom::detail

@@ -13,7 +13,7 @@ WARPLOOM_FN void appoint_relay(const grid& g, u32 next_sequence, u32 cancel_epoc
   state.retired = state.next = next_sequence;
   state.published = state.next + (g.solo != 0 ? 1 : 0);
   state.cancel_epoch = cancel_epoch;
-  state.primed = g.solo == 0 && static_cast<u32>(g.first_bell[doorbell::published]) == state.next + 1;
+  state.primed = g.solo == 0 && static_cast<u32>(block().first_bell[doorbell::published]) == state.next + 1;
   state.busy_at = nanoseconds();
   block().relay_warp.store(bit(0));
 }
@@ -45,6 +45,7 @@ class relay {
 
   /// Returns whether the grid should stop.
   WARPLOOM_FN bool turn(u64 now) {
+    if (state_.feeding != 0) forward_feeds(g_, state_);
     // A trip to the host takes a microsecond, and holds up any system fence on this SM. While the next batch could not
     // start anyway, make one only now and then.
     const bool running = state_.retired != state_.next && state_.in_order;
@@ -69,7 +70,7 @@ class relay {
   /// Returns whether it started a batch.
   WARPLOOM_FN bool poll(u64 now) {
     state_.polled_at = static_cast<u32>(now);
-    const u64 bell = state_.primed ? g_.first_bell[lane_index()] : g_.host.bell->words[lane_index()].load();
+    const u64 bell = state_.primed ? block().first_bell[lane_index()] : g_.host.bell->words[lane_index()].load();
     state_.primed = false;
     const u32 published = shuffle(static_cast<u32>(bell), doorbell::published);
     if (g_.solo == 0 && published != state_.published) {
@@ -97,7 +98,7 @@ class relay {
     ++state_.next;
     state_.busy_at = now;
     state_.in_order = (header.flags & batch_flag::ordered) != 0;
-    start_batches(g_, bit(0), 0, state_.retired, header);
+    start_batches(g_, state_, bit(0), 0, state_.retired, header);
   }
 
   /// A bit for the next group of 32 slots that holds batches which need not wait their turn, or zero.

@@ -18,9 +18,8 @@ WARPLOOM_FN work describe_stage(const grid& g, stage_tag tag, u32 sequence, cons
   }
   job.kind = header.form == unit_form::indices ? work_kind::indices : work_kind::entries;
   job.common = entry_header::of(0, header.most);
-  job.units = header.form == unit_form::inlined  ? job.task + header.task_bytes
+  job.units = header.form == unit_form::inlined  ? job.task + header.task_bytes()
               : header.form == unit_form::binned ? header.units + queue_table_bytes
-              : header.form >= unit_form::staged ? binning_scratch{header.scratch}.entries()
                                                  : header.units;
   job.alone = header.count == 1;
   job.careful = header.marks != nullptr;

@@ -19,12 +19,25 @@ WARPLOOM_FN void open_stage(batch_slot& slot, stage_tag tag, queue_bounds bounds
   if (units != 0) queue.counter.store(ticket::of(tag, units).bits);
 }
 
-WARPLOOM_FN queue_bounds one_queue(const sizing& sizes, const batch_header& header) {
-  return {header.count, queue_traits::of(shape::of(slab_pages(sizes, header.most.bytes), header.most.warps), 1)};
+WARPLOOM_FN queue_bounds one_queue(const sizing& sizes, u32 count, need most) {
+  return {count, queue_traits::of(shape::of(slab_pages(sizes, most.bytes), most.warps), 1)};
 }
 
-WARPLOOM_FN queue_bounds chunks_of(const batch_header& header) {
-  return {divide_up(header.count, warp_size), queue_traits::of(shape::of(0, 1), 1)};
+WARPLOOM_FN queue_bounds strands_of(const sizing& sizes, u32 count) {
+  return {strand_count(sizes, count), queue_traits::of(shape::of(0, 1), 1)};
+}
+
+/// Readies a batch for its count stage. Collective.
+WARPLOOM_FN void prepare_binning(batch_slot& slot, const batch_header& header) {
+  const bool unfinished = (header.flags & batch_flag::unfinished) != 0;
+  if (lane_index() == 0)
+    slot.fed.store((unfinished ? feed::partial(0) : feed::complete(header.most, header.flags)).bits);
+  if (!binning_scratch::may_sort(header.flags)) return;
+  struct four {
+    u32 zeros[4];
+  };
+  binning_scratch::histogram& keys = binning_scratch{header.scratch}.keys();
+  for (u32 key = 0; key < sort_keys; key += warp_size * 4) put<16>(keys.counts + key + lane_index() * 4, four{});
 }
 
 /// Opens a batch's first stage, and returns its tag. Collective.
@@ -34,36 +47,37 @@ WARPLOOM_FN stage_tag open_batch(const grid& g, u32 sequence) {
   const bool unbinned = header.form >= unit_form::staged;
   const stage_tag tag =
       stage_tag::of(sequence, unbinned ? stage::count : stage::run, header.flags & batch_flag::urgent);
-  if (unbinned && (header.flags & batch_flag::sorted) != 0) {
-    struct four {
-      u32 zeros[4];
-    };
-    binning_scratch::histogram& keys = binning_scratch{header.scratch}.keys();
-    WARPLOOM_KEEP_ROLLED
-    for (u32 key = lane_index() * 4; key < sort_keys; key += warp_size * 4) put<16>(keys.counts + key, four{});
-  }
+  if (unbinned) prepare_binning(slot, header);
   open_stage(slot, tag,
-             unbinned ? chunks_of(header)
+             unbinned ? strands_of(g.sizes, header.count)
              : header.form == unit_form::binned
                  ? fetch<queue_bounds>(header.units + lane_index() * sizeof(queue_bounds))
-                 : one_queue(g.sizes, header));
+                 : one_queue(g.sizes, header.count, header.most));
   return tag;
 }
 
-/// Opens what follows the binning stage that this warp has ended. Collective.
+/// Opens what follows the binning stage that this warp has ended. Nobody else reads the header meanwhile. Collective.
 WARPLOOM_FN void open_next_stage(const grid& g) {
   const stage_tag ended = own_seat().ended;
   batch_slot& slot = g.slot(ended.batch());
   const auto header = fetch<batch_header, 16>(&slot.batch.header);
-  binning_scratch::histogram& keys = binning_scratch{header.scratch}.keys();
-  const bool sorted = (header.flags & batch_flag::sorted) != 0;
+  const feed fed{slot.fed.load()};
+  on_first_lane([&] {
+    own_seat().ended = {};
+    if (fed.is_abandoned()) end_batch(g, fetch<u32>(&slot.sequence), {});
+  });
+  if (fed.is_abandoned()) return;
+
+  const binning_scratch scratch{header.scratch, header.count, header.entry_bytes};
+  queue_bounds* const table = scratch.keys().table + lane_index();
+  const bool sorted = fed.has(batch_flag::sorted);
   const bool scatter = sorted && ended.step() == stage::count;
-  if (scatter) put<8>(keys.table + lane_index(), lay_out_queues(bins_of(g, header), keys));
+  if (scatter) put<8>(table, lay_out_queues(bins_of(g, fed), scratch.keys()));
+  if (lane_index() == 0) put<8>(&slot.batch.header.units, sorted ? scratch.sorted() : scratch.unsorted());
   open_stage(slot, ended.at(scatter ? stage::scatter : stage::run),
-             scatter  ? chunks_of(header)
-             : sorted ? fetch<queue_bounds>(keys.table + lane_index())
-                      : one_queue(g.sizes, header));
-  on_first_lane([] { own_seat().ended = {}; });
+             scatter  ? strands_of(g.sizes, header.count)
+             : sorted ? fetch<queue_bounds>(table)
+                      : one_queue(g.sizes, header.count, fed.most()));
 }
 
 }  // namespace warploom::detail

@@ -18,20 +18,24 @@ constexpr u32 widest_unit() {
 template <class... Tasks>
 inline constexpr u32 block_threads = larger(widest_unit<Tasks...>(), 2U) * warp_size;
 
-/// Clears the block's state. The first block to arrive, whichever that is, gets the relay.
-WARPLOOM_FN void start_block(const grid& g) {
+/// Clears the block's state. The first block to arrive, whichever that is, gets the relay. Returns whether this warp is
+/// the relay.
+WARPLOOM_FN bool start_block(const grid& g) {
   const u32 thread = warp_index() * warp_size + lane_index();
-  // Only the relay needs these two, but loading them before it is known saves it a trip to memory.
+  // Only the relay needs these three, but loading them before it is known saves it two trips to memory.
   const u32 next_sequence = thread == 0 ? g.control->next_sequence.load() : 0;
   const u32 cancel_epoch = thread == 0 ? g.control->cancel_epoch.load() : 0;
-  const bool first = thread == 0 && g.control->signals[grid_control::arrivals].add(1) == 0;
+  const u32 arrivals = thread == 0 ? g.control->signals[grid_control::arrivals].add(1) : 1;
+  const u64 bell = thread < warp_size ? g.first_bell[thread] : 0;
   WARPLOOM_KEEP_ROLLED
   for (u32 at = thread * 16; at < sizeof(block_state); at += g.sizes.block_warps * warp_size * 16) {
     put<16>(shared_base() + at, record_piece{});
   }
   sync_warps(0, g.sizes.block_warps, cpu::meeting::sync);
-  if (first) appoint_relay(g, next_sequence, cancel_epoch);
+  if (thread < warp_size) block().first_bell[thread] = bell;
+  if (arrivals == 0) appoint_relay(g, next_sequence, cancel_epoch);
   sync_warps(0, g.sizes.block_warps, cpu::meeting::sync);
+  return any_lane(arrivals == 0);
 }
 
 template <class Task, class... Tasks>
@@ -39,7 +43,7 @@ WARPLOOM_FN bool run_work(const grid& g, u32 leader, u32 rank) {
   // The host must not so much as instantiate a body that only the device can call.
   if constexpr (WARPLOOM_EITHER(true, portable_task<Task>)) {
     if (!block().seats[leader].job.binning()) return run_units<Task, Tasks...>(g, leader, rank);
-    bin_chunks<Task>(g);
+    bin_strands<Task>(g);
     return own_seat().claims.left == 0;
   } else {
     stop_with_fault(g, block().seats[leader], fault_kind::not_portable, 0);
@@ -49,9 +53,9 @@ WARPLOOM_FN bool run_work(const grid& g, u32 leader, u32 rank) {
 template <class... Tasks>
 WARPLOOM_FN void work_until_parked(const grid& g) {
   constexpr bool spawns = (spawning_task<Tasks, Tasks...> || ...);
-  start_block(g);
-  for (bool exhausted = false;;) {
-    const order next = on_first_lane([&] { return next_order<spawns>(g, exhausted); });
+  const auto ask = [&](bool exhausted) { return on_first_lane([&] { return next_order<spawns>(g, exhausted); }); };
+  bool exhausted = false;
+  for (order next{start_block(g) ? step::relay : step::undecided};; next = ask(exhausted)) {
     exhausted = false;
     if (next.action == step::run || next.action == step::assist) {
       const u32 leader = next.action == step::run ? warp_index() : next.leader;
@@ -66,7 +70,7 @@ WARPLOOM_FN void work_until_parked(const grid& g) {
       open_next_stage(g);
     } else if (spawns && next.action == step::share) {
       share_backlog(g);
-    } else {
+    } else if (next.action == step::stop) {
       return;
     }
   }

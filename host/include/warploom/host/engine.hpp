@@ -38,14 +38,6 @@ struct task_bytes {
   bool spawns;
 };
 
-/// Units in host memory. `measure` fills in their needs, and copies them to `copy` unless that is null, or throws.
-struct host_units {
-  const void* data;  ///< null if each unit is its own index
-  u32 count;
-  survey (*measure)(const void* context, need* needs, std::byte* copy);
-  const void* context;
-};
-
 /// Units that the device can take as they are.
 struct ready_units {
   unit_form form = unit_form::indices;

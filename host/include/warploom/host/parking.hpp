@@ -35,9 +35,12 @@ class launch_policy {
   /// The newest launch. Each batch is stamped with it.
   u32 current() const { return current_; }
 
+  /// Whether the newest launch still takes batches.
+  bool is_awake(u32 closed) const { return open_ && closed != current_; }
+
   /// Whether the batch needs a launch of its own. If so, `current()` is now that launch.
   bool before_publishing(const situation& at) {
-    return (!open_ || at.closed == current_ || at.stream_busy || lease_is_up(at)) && begin_launch(at.now);
+    return (!is_awake(at.closed) || at.stream_busy || lease_is_up(at)) && begin_launch(at.now);
   }
 
   /// The host's half of the parking handshake: `closed` was read after publishing and a full fence.

@@ -6,6 +6,7 @@
 #include <span>
 
 #include <warploom/device/sizing.hpp>
+#include <warploom/host/simd.hpp>
 
 namespace warploom::detail {
 
@@ -20,19 +21,21 @@ struct calling_needs {
   calling_needs& operator=(const calling_needs&) = delete;
 };
 
+/// Each field of `least` and `most` is the extreme over the units.
 struct survey {
-  need most{0, 0, 1};  ///< each field is the largest over the units
-  bool bytes_differ = false;
-  bool widths_differ = false;
-  bool costs_differ = false;
+  need least{~0U, 0xffff, 0xffff};
+  need most{0, 0, 1};
 
-  bool uniform() const { return !bytes_differ && !widths_differ && !costs_differ; }
+  bool bytes_differ() const { return least.bytes < most.bytes; }
+  bool costs_differ() const { return least.cost < most.cost; }
+  bool widths_differ() const { return least.warps < most.warps; }
+  bool uniform() const { return !bytes_differ() && !widths_differ() && !costs_differ(); }
   bool worth_sorting(const sizing& sizes) const {
-    return costs_differ || widths_differ || (bytes_differ && !always_fits(sizes, most));
+    return costs_differ() || widths_differ() || (bytes_differ() && !always_fits(sizes, most));
   }
 };
 
-/// A `need` with no more done to it than makes it fit: `auto_warps` and the limits are left for `settle_needs`.
+/// A `need` with no more done to it than makes it fit: `auto_warps` and the limits are left for the `surveyor`.
 struct rough_need {
   u32 bytes;
   u32 cost_and_warps;
@@ -46,44 +49,66 @@ struct rough_need {
   bool operator==(const rough_need&) const = default;
 };
 
-/// Adds a stretch of units to a survey that began with `first`, and writes their needs. `rough` is scratch afterwards.
-void settle_needs(const sizing& sizes, u32 count, std::span<rough_need> rough, need first, survey& found, need* needs);
+/// Units in host memory, and the way to their task's `needs`.
+struct host_units {
+  const void* data;  ///< null if each unit is its own index
+  u32 count;
+  void (*list)(const void* context, std::size_t first, std::span<rough_need> rough);
+  /// Throws, naming the first unit whose demand is beyond a limit, if `most` is.
+  void (*check)(const void* context, need most);
+  const void* context;
+};
+
+/// Goes through a batch a stretch at a time, within the first-level cache.
+class surveyor {
+ public:
+  static constexpr u32 stretch = 256;
+
+  surveyor(const sizing& sizes, const host_units& units) : sizes_{sizes}, units_{units} {}
+
+  /// The bytes of the needs of the stretch that starts at `first`. They last until the next call.
+  std::span<const std::byte> measure(u32 first);
+
+  /// After the last stretch. Throws if a unit is beyond a limit.
+  survey finish() const;
+
+ private:
+  const sizing& sizes_;
+  const host_units& units_;
+  survey found_;
+  std::array<rough_need, stretch> buffer_;
+};
+
+/// Writes the need of each unit. Throws if one is beyond a limit.
+survey take_survey(const sizing& sizes, const host_units& units, need* needs);
 
 template <class DemandOf>
-[[gnu::always_inline]] inline void list_demands(DemandOf demand_of, std::size_t first, std::span<rough_need> rough) {
+[[gnu::always_inline]] inline void list_each(DemandOf demand_of, std::size_t first, std::span<rough_need> rough) {
   for (std::size_t at = 0; at < rough.size(); ++at) rough[at] = rough_need::of(demand_of(first + at));
 }
 
-#if defined(__x86_64__) && !defined(__CUDA_ARCH__)
-/// The same loop, which the compiler can usually vectorise with these instructions.
+#ifdef WARPLOOM_X86
+// The same loop, which the compiler can usually vectorise with these instructions.
 template <class DemandOf>
-__attribute__((target("avx2"))) void list_demands_avx2(DemandOf demand_of, std::size_t first,
-                                                       std::span<rough_need> rough) {
-  list_demands(demand_of, first, rough);
+WARPLOOM_AVX2 void list_each_avx2(DemandOf demand_of, std::size_t first, std::span<rough_need> rough) {
+  list_each(demand_of, first, rough);
 }
 
-bool has_avx2();
+template <class DemandOf>
+WARPLOOM_AVX512 void list_each_avx512(DemandOf demand_of, std::size_t first, std::span<rough_need> rough) {
+  list_each(demand_of, first, rough);
+}
 #endif
 
-/// Writes the need of each unit, given `demand_of(index)`. It goes a stretch at a time, within the first-level cache,
-/// and calls `also(first, count)` for each while its units are still there.
-template <class DemandOf, class Also>
-survey take_survey(const sizing& sizes, u32 count, DemandOf demand_of, need* needs, Also also) {
+/// Fills `rough` from `demand_of(first)` on.
+template <class DemandOf>
+void list_demands(DemandOf demand_of, std::size_t first, std::span<rough_need> rough) {
   const calling_needs mark;
-  std::array<rough_need, 1024> buffer;
-  survey found;
-  const need first = count != 0 ? resolve(sizes, demand_of(0), count) : need{};
-  for (std::size_t begin = 0; begin < count; begin += buffer.size()) {
-    const std::span<rough_need> rough{buffer.data(), smaller(buffer.size(), count - begin)};
-#if defined(__x86_64__) && !defined(__CUDA_ARCH__)
-    has_avx2() ? list_demands_avx2(demand_of, begin, rough) : list_demands(demand_of, begin, rough);
-#else
-    list_demands(demand_of, begin, rough);
+#ifdef WARPLOOM_X86
+  if (has_avx512()) return list_each_avx512(demand_of, first, rough);
+  if (has_avx2()) return list_each_avx2(demand_of, first, rough);
 #endif
-    settle_needs(sizes, count, rough, first, found, needs + begin);
-    also(begin, rough.size());
-  }
-  return found;
+  list_each(demand_of, first, rough);
 }
 
 /// Whether all units have the same demand. For a constant one the compiler drops the loop.

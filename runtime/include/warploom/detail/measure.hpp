@@ -1,7 +1,6 @@
 // The typed part of binning on the host: calling a task's `needs` for each unit.
 #pragma once
 
-#include <numeric>
 #include <string>
 
 #include <warploom/device/task_traits.hpp>
@@ -42,16 +41,11 @@ struct measurer {
 
   /// `data` is null if each unit is its own index. The result refers to this object.
   host_units units(const void* data) const {
-    const auto fill = [](const void* context, need* needs, std::byte* copy) {
-      const measurer& self = *static_cast<const measurer*>(context);
-      const survey found = take_survey(self.owner.sizes(), self.count, self.demands(), needs,
-                                       [&](std::size_t first, std::size_t length) {
-                                         if (copy != nullptr) self.unit_at.copy(first, length, copy);
-                                       });
-      self.check(found.most);
-      return found;
-    };
-    return {data, count, fill, this};
+    return {data, count,
+            [](const void* self, std::size_t first, std::span<rough_need> rough) {
+              list_demands(static_cast<const measurer*>(self)->demands(), first, rough);
+            },
+            [](const void* self, need most) { static_cast<const measurer*>(self)->check(most); }, this};
   }
 };
 
@@ -59,18 +53,11 @@ template <class Unit>
 struct array_element {
   const Unit* units;
   const Unit& operator()(std::size_t index) const { return units[index]; }
-  void copy(std::size_t first, std::size_t count, std::byte* array) const {
-    std::memcpy(array + first * sizeof(Unit), units + first, count * sizeof(Unit));
-  }
 };
 
 template <class Unit>
 struct own_index {
   Unit operator()(std::size_t index) const { return static_cast<Unit>(index); }
-  void copy(std::size_t first, std::size_t count, std::byte* array) const {
-    std::iota(reinterpret_cast<Unit*>(array) + first, reinterpret_cast<Unit*>(array) + first + count,
-              static_cast<Unit>(first));
-  }
 };
 
 }  // namespace warploom::detail
