@@ -17,7 +17,7 @@ struct membership {
 
   WARPLOOM_FN void sync(cpu::meeting kind) const {
     if (warps == 1) {
-      sync_warp(kind);
+      sync_lanes(kind);
     } else {
       sync_warps(block().grants[leader].barrier, warps, kind);
     }

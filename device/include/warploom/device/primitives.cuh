@@ -46,8 +46,18 @@ WARPLOOM_FN void keep_spinning() { WARPLOOM_EITHER(, cpu::yield()); }
   __builtin_unreachable();
 }
 
-WARPLOOM_FN void sync_warp([[maybe_unused]] cpu::meeting kind = cpu::meeting::sync) {
-  WARPLOOM_EITHER(__syncwarp(), cpu::meet(kind, 0));
+/// A task's `__syncwarp`: its lanes may come from different branches.
+WARPLOOM_FN void sync_lanes([[maybe_unused]] cpu::meeting kind) { WARPLOOM_EITHER(__syncwarp(), cpu::meet(kind, 0)); }
+
+/// The worker's own, where all lanes are at one place in the code.
+///
+/// `__syncwarp` does not tell the assembler that, so it would guard each later collective with a branch and a slow
+/// path. An `.aligned` instruction does. This one has no effect, and is dropped.
+WARPLOOM_FN void sync_warp(cpu::meeting kind = cpu::meeting::sync) {
+#ifdef __CUDA_ARCH__
+  asm volatile("{ .reg .b32 none; mov.b32 none, 0; movmatrix.sync.aligned.m8n8.trans.b16 none, none; }");
+#endif
+  sync_lanes(kind);
 }
 
 /// Waits at a named barrier. Groups reach theirs independently, which needs the unaligned form.

@@ -27,6 +27,7 @@ class relay {
   WARPLOOM_FN void serve() {
     bool parked = false;
     do {
+      sync_warp();
       parked = turn(shuffle(nanoseconds(), 0));
       keep_spinning();
     } while (!parked && !any_lane(block().mailboxes[warp_index()].load() != 0));

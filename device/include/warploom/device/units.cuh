@@ -139,7 +139,8 @@ WARPLOOM_FN bool run_units(const grid& g, u32 leader, u32 rank) {
     } else {
       call_body<Task, Tasks...>(g, task, next.unit, place, room.slab_offset, header.bytes(), nullptr);
     }
-    place.sync(cpu::meeting::unit_end);
+    if (place.warps != 1) place.sync(cpu::meeting::unit_end);
+    sync_warp(cpu::meeting::unit_end);
     if (!leads) return false;
 
     ++count;

@@ -35,6 +35,7 @@ WARPLOOM_FN bool start_block(const grid& g) {
   if (thread < warp_size) block().first_bell[thread] = bell;
   if (arrivals == 0) appoint_relay(g, next_sequence, cancel_epoch);
   sync_warps(0, g.sizes.block_warps, cpu::meeting::sync);
+  sync_warp();
   return any_lane(arrivals == 0);
 }
 
