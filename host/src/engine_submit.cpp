@@ -31,7 +31,9 @@ batch_handle host_engine::stage(const submission& request, packed_batch& packed,
   pack(packed, cache_, staging.units());
   packed.unfinished = early ? &staging : nullptr;
   batch_handle made = enqueue(request, packed);
-  if (early) finish();
+  if (!early) return made;
+  finish();
+  if (trace_ != nullptr) trace_->doorbell(static_cast<u32>(made.state->sequence), tracer::clock::now());
   return made;
 }
 

@@ -134,5 +134,17 @@ TEST_P(in_a_unit, intrinsics_work_on_the_gpu_and_are_refused_on_the_cpu) {
   }
 }
 
+using in_a_gpu_unit = backend_test;
+WARPLOOM_TEST_ON(in_a_gpu_unit, backend::cuda);
+
+TEST_P(in_a_gpu_unit, lanes_of_one_warp_can_wait_for_each_other) {
+  runtime<take_turns> rt{settings()};
+  const auto out = rt.make_buffer<u32>(20'000);
+  rt.submit_n(take_turns{out.data()}, out.size()).wait();
+  u32 expected = 0;
+  for (u32 lane = 32; lane-- > 0;) expected = expected * 3 + lane;
+  EXPECT_THAT(out.to_host(), ::testing::Each(expected));
+}
+
 }  // namespace
 }  // namespace warploom::test

@@ -176,4 +176,29 @@ struct use_intrinsics {
   __device__ void operator()(group& g, unit index) const { out[index] = __ballot_sync(~0U, g.thread_rank() < index); }
 };
 
+/// Its lanes wait for each other outside any collective, which takes independent thread scheduling.
+struct take_turns {
+  using unit = u32;
+  u32* out;
+
+  __host__ __device__ demand needs(unit) const { return {bytes_for<u32>(2)}; }
+
+  __device__ void operator()(group& g, unit index) const {
+    volatile u32* const words = g.shared<u32>(2).data();
+    volatile u32& turn = words[0];
+    volatile u32& digits = words[1];
+    if (g.thread_rank() == 0) {
+      turn = g.num_threads() - 1;
+      digits = 0;
+    }
+    g.sync();
+    while (turn != g.thread_rank()) continue;
+    __threadfence_block();
+    digits = digits * 3 + g.thread_rank();
+    __threadfence_block();
+    turn = g.thread_rank() - 1;
+    if (g.thread_rank() == 0) out[index] = digits;
+  }
+};
+
 }  // namespace warploom::test

@@ -97,6 +97,21 @@ TEST_P(traces, show_what_the_host_did_and_each_unit_after_its_doorbell) {
   }
 }
 
+TEST_P(traces, show_that_an_idle_kernel_hears_of_a_large_batch_before_it_is_staged) {
+  {
+    driver rt{{.backend = GetParam(), .idle_timeout = std::chrono::seconds::max()}};
+    rt.submit(driver::most_units).wait();  // which wakes the kernel
+    rt.submit(driver::most_units).wait();
+  }
+  const json trace = read();
+  std::vector<std::string> steps;
+  for (const json& event : trace.at("traceEvents")) {
+    if (event.at("name") == "bin" || event.at("name") == "doorbell") steps.push_back(event.at("name"));
+  }
+  // The driver's plan comes first.
+  EXPECT_THAT(steps, ::testing::ElementsAre("bin", "bin", "doorbell", "doorbell", "bin", "doorbell"));
+}
+
 TEST_P(traces, of_a_second_runtime_get_a_file_of_their_own) {
   driver{settings()}.submit(3);
   driver{settings()}.submit(5);

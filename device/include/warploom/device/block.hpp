@@ -43,7 +43,15 @@ struct mail {
   WARPLOOM_FN u32 rank() const { return bits >> 16; }
 };
 
-enum class work_kind : u8 { entries, indices, count, scatter, children, last };
+enum class work_kind : u8 {
+  entries,
+  indices,
+  count,
+  scatter,
+  children,
+  last,
+  let_go,  ///< was `last`, and its node has been freed or passed on
+};
 
 /// Where the units in a leader's hand come from, and where they report.
 struct alignas(16) work {

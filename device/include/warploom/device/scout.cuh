@@ -48,8 +48,10 @@ class scout {
     found.available = static_cast<u32>(larger(available, 0));
     // A full-width unit would take the relay's warp. Leave those to other blocks, if there are any.
     const bool others = shuffle(signal, grid_control::arrivals) > 1;
-    if (others && found.most().warps() == g.sizes.block_warps && block().relay_warp.load() != 0) found.left = 0;
-    found.untouched = found.untouched && found.left != 0;
+    if (others && found.most().warps() == g.sizes.block_warps && block().relay_warp.load() != 0) {
+      found.left = 0;
+      found.untouched = false;
+    }
 
     const bool news = notice(found);
     if (news) {

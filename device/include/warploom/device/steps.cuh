@@ -89,7 +89,7 @@ WARPLOOM_FN step make_way(const grid& g, seat& self) {
     if (!put_aside) return step::share;
     push_item(g, self, item_in_hand(self, self.hand.begin, self.hand.end));
     self.hand = {};
-    self.job.kind = work_kind::children;  // a last unit's node goes with the item, and is not this warp's to free
+    self.job.kind = work_kind::let_go;  // a last unit's node goes with the item
     for (u32 at = reserve_shared(g, self.stack_size); self.stack_size != 0; ++at)
       write_shared(g, at, pop_item(g, self));
     release_grant(self);
@@ -120,7 +120,7 @@ WARPLOOM_FN find find_more(const grid& g, seat& self, item& next) {
   if constexpr (Spawns) {
     if (self.job.kind == work_kind::last) {
       free_node(g, self.job.source);
-      self.job.kind = work_kind::children;  // freed once only
+      self.job.kind = work_kind::let_go;
     }
     if (self.job.join != node::none) settle<true>(g, self);
     if (self.stack_size != 0) {

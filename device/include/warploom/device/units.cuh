@@ -175,7 +175,10 @@ WARPLOOM_FN bool run_units(const grid& g, u32 leader, u32 rank) {
                          !(spawns && (lead.job.spawned() || spawning_task<Task, Tasks...>));
   sync_warp();
   if (lane_index() == 0) {
-    advance(lead, count, hand);
+    // The host is likely to be waiting for a batch of one unit, so signal before the bookkeeping.
+    const bool signals = exhausted & lead.job.alone & (lead.chain == 0);
+    if (signals) end_batch(g, lead.job.sequence, {});
+    advance(lead, signals ? 0 : count, hand);
     if (reason != pause::none) lead.paused = reason;
     g.activities[grid_warp_index(g)].started.store(0);
   }

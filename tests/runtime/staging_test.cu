@@ -1,0 +1,135 @@
+// Large batches, which a kernel that is awake pulls while the host is still staging them.
+#include <functional>
+
+#include "runtime/fake_platform.hpp"
+#include "support/tasks.cuh"
+
+namespace warploom::test {
+namespace {
+
+/// Counts each unit, after telling `on_needs` whenever the host measures one.
+struct watched {
+  /// Of a size that fills neither a word nor a line.
+  struct unit {
+    unsigned char digits[3];
+    __host__ __device__ u32 id() const { return digits[0] | digits[1] << 8 | digits[2] << 16; }
+  };
+  static constexpr bool portable = true;
+  u32* runs;
+  const std::function<void(u32)>* on_needs;
+
+  __host__ __device__ demand needs(unit u) const {
+#ifndef __CUDA_ARCH__
+    (*on_needs)(u.id());
+#endif
+    return {.shared_bytes = u.id() % 9 * 1000, .cost = u.id() % 5};
+  }
+
+  __host__ __device__ void operator()(group& g, unit u) const {
+    if (g.thread_rank() == 0) atomic_add(runs + u.id(), 1);
+  }
+
+  static std::vector<unit> units(u32 size) {
+    std::vector<unit> all(size);
+    for (u32 id = 0; id < size; ++id) std::memcpy(all[id].digits, &id, sizeof(unit));
+    return all;
+  }
+};
+
+class staging : public backend_test {
+ protected:
+  options always_awake() const { return {.backend = GetParam(), .idle_timeout = std::chrono::seconds::max()}; }
+
+  /// Leaves the kernel awake and idle.
+  static void wake(plain_runtime& rt) { ASSERT_TRUE(runs_once(rt, {{.id = 0}})); }
+  static void wake(runtime<watched>& rt) {
+    const auto runs = rt.make_buffer<u32>(1);
+    const std::function<void(u32)> ignore = [](u32) {};
+    rt.submit(watched{runs.data(), &ignore}, watched::units(1)).wait();
+  }
+};
+WARPLOOM_TEST_ON_BOTH(staging);
+
+TEST_P(staging, runs_each_unit_once_whether_or_not_the_batch_turns_out_to_need_sorting) {
+  auto rt = make_plain_runtime(always_awake());
+  wake(rt);
+  for (const u32 size : {513U, 1024U, 2049U, scaled(300'001, 3001)}) {
+    EXPECT_TRUE(runs_once(rt, random_units(size, size, 100))) << size;
+    EXPECT_TRUE(runs_once(rt, random_units(size, size, 20'000, 4, 50))) << size;
+
+    // Only the last unit gives away that the batch is not uniform.
+    std::vector<probe_unit> units = random_units(size, size, 0);
+    units.back() = {.id = size - 1, .bytes = static_cast<u32>(rt.info().max_shared_bytes), .warps = 2};
+    EXPECT_TRUE(runs_once(rt, units)) << size;
+
+    const auto runs = rt.make_buffer<u32>(size);
+    rt.submit_n(count{.runs = runs.data(), .bytes_step = 300}, size).wait();
+    EXPECT_TRUE(all_equal(runs, 1)) << size;
+  }
+}
+
+TEST_P(staging, runs_no_unit_of_a_batch_whose_last_is_refused) {
+  auto rt = make_plain_runtime(always_awake());
+  std::vector<probe_unit> units = random_units(scaled(100'000, 3000), 1, 5000);
+  const auto runs = rt.make_buffer<u32>(units.size());
+  units.back().bytes = rt.info().max_shared_bytes + 1;
+  for (int round = 0; round < 3; ++round) {
+    wake(rt);
+    EXPECT_THAT([&] { rt.submit(probe{runs.data()}, units); },
+                throws_with("unit " + std::to_string(units.back().id) + " needs"));
+  }
+  units.back().bytes = 0;
+  rt.submit(probe{runs.data()}, units).wait();
+  EXPECT_TRUE(all_equal(runs, 1));
+}
+
+TEST_P(staging, follows_a_slow_host_and_outlives_a_needs_that_throws) {
+  runtime<watched> rt{always_awake()};
+  const auto units = watched::units(scaled(50'001, 5001));
+  const auto runs = rt.make_buffer<u32>(units.size());
+  bool throws = true;
+  const std::function<void(u32)> dawdle = [&](u32 id) {
+    if (id % (units.size() / 8) == 0) std::this_thread::sleep_for(5ms);
+    if (throws && id == units.size() - 2) throw std::logic_error{"no demand"};
+  };
+  wake(rt);
+  EXPECT_THAT([&] { rt.submit(watched{runs.data(), &dawdle}, units); }, throws_with<std::logic_error>("no demand"));
+  EXPECT_TRUE(all_equal(runs, 0));
+  throws = false;
+  rt.submit(watched{runs.data(), &dawdle}, units).wait();
+  EXPECT_TRUE(all_equal(runs, 1));
+}
+
+TEST_P(staging, ends_before_a_launch_which_might_block) {
+  platform_script script;
+  runtime<watched> rt{always_awake(), script.knobs()};
+  const auto units = watched::units(2000);
+  const auto runs = rt.make_buffer<u32>(units.size());
+  u64 launches_seen = 0;
+  const std::function<void(u32)> note = [&](u32) { launches_seen = script.launches; };
+  wake(rt);
+  script.stream_is_busy = true;  // which is found out only after the kernel was seen to be awake
+  rt.submit(watched{runs.data(), &note}, units).wait();
+  script.stream_is_busy = false;
+  EXPECT_EQ(launches_seen, 1U);
+  EXPECT_EQ(script.launches, 2U);
+  EXPECT_TRUE(all_equal(runs, 1));
+}
+
+TEST_P(staging, is_shared_by_threads_that_all_find_the_kernel_idle) {
+  auto rt = make_plain_runtime(settings());
+  const std::vector<probe_unit> units = random_units(scaled(20'000, 700), 2, 3000, 1, 9);
+  const auto runs = rt.make_buffer<u32>(units.size());
+  const u32 rounds = scaled(200, 4);
+  std::vector<std::jthread> threads;
+  for (const bool overlap : {false, true, true}) {
+    threads.emplace_back([&, overlap] {
+      for (u32 round = 0; round < rounds; ++round) rt.submit(probe{runs.data()}, units, {.overlap = overlap}).wait();
+    });
+  }
+  threads.clear();
+  EXPECT_TRUE(all_equal(runs, 3 * rounds));
+}
+
+}  // namespace
+}  // namespace warploom::test
