@@ -141,6 +141,14 @@ void channel::cancel(u64 first, u64 end) {
   grid_.host.bell->words[doorbell::cancel_epoch].store(++cancel_epoch_);
 }
 
+void channel::abandon_unfinished() {
+  for (u64 sequence = retired_; sequence != next_; ++sequence) {
+    if ((grid_.host.ring[sequence & grid_.slot_mask].header.flags & batch_flag::unfinished) == 0) continue;
+    mapped_word<u64>& fed = staging_area<std::byte>{occupant_of(sequence).staging.data()}.fed();
+    if (!feed{fed.load()}.ended()) fed.store(feed::abandoned().bits);
+  }
+}
+
 void channel::close() {
   for (occupant& each : occupants_) each = {};
   retired_ = next_;

@@ -62,6 +62,8 @@ class channel {
   std::vector<running_unit> running_in(u64 sequence);
 
   void cancel(u64 first, u64 end);
+  /// Ends the batches that are still being staged. `exit` can leave one so, by skipping its `stager`'s destructor.
+  void abandon_unfinished();
   void dismiss(u32 launch) { grid_.host.bell->words[doorbell::dismissed].store(launch); }
 
   /// Gives back the device memory. Nothing may run here afterwards.

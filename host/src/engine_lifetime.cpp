@@ -87,6 +87,7 @@ void host_engine::shut_down() noexcept {
     }
   };
   exit_guard_.reset();
+  attempt([&] { lock_type{mutex_}, resident_.abandon_unfinished(); });
   attempt([&] { wait_for_kernels(std::chrono::nanoseconds::max()); });
   const auto launches_have_left = [&] { return lock_type{mutex_}, launches_.finished(); };
   attempt([&] { wait_until(launches_have_left, [&] { return device_is_dead(); }); });
@@ -111,6 +112,7 @@ void host_engine::abandon() noexcept try {
     idle_ns_ = 0;
     const auto cancel_all = [](channel& ring) { ring.cancel(ring.retired(), ring.next()); };
     cancel_all(resident_);
+    resident_.abandon_unfinished();
     launches_.for_each_channel(cancel_all);
   }
   wait_for_kernels(std::chrono::seconds{1});

@@ -17,19 +17,18 @@ batch_handle host_engine::submit(const submission& request, const host_units& un
   return enqueue(request, packed);
 }
 
-/// A kernel with nothing else to do gets the record first, and pulls the units while they are being staged.
+/// A kernel with nothing else to do gets the record first, and pulls the units while they are being staged. That it is
+/// awake also shows that launches return before their kernels end, should this batch need one after all.
 batch_handle host_engine::stage(const submission& request, packed_batch& packed, const host_units& units) {
   stager staging{packed, cache_, sizes(), units, request.task.unit_size};
   const auto finish = [&] {
     const traced_span span{trace_.get(), "bin"};
     staging.finish();
-    staging.check();
   };
   // A batch that `after` cancels would end, and give up its staging, without waiting for the host.
   const bool early = request.after_count == 0 && kernel_is_idle();
   if (!early) finish();
   pack(packed, cache_, staging.units());
-  packed.unfinished = early ? &staging : nullptr;
   batch_handle made = enqueue(request, packed);
   if (!early) return made;
   finish();
@@ -202,7 +201,6 @@ void host_engine::publish(packed_batch& packed, std::shared_ptr<batch_state> sta
     full_fence();  // pairs with the one in relay::ready_to_park
     needs_launch = policy_.after_publishing(now, closed.load());
   }
-  if (needs_launch && packed.unfinished != nullptr) packed.unfinished->finish();  // a launch may block
   if (trace_ != nullptr) trace_->doorbell(static_cast<u32>(sequence), now);
   log_debug("batch ", sequence, ": ", header.count, " units");
   if (needs_launch) wake(behind.has_value());

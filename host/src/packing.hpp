@@ -7,8 +7,6 @@
 
 namespace warploom::detail {
 
-class stager;
-
 /// A batch that is ready for the ring, and the memory that must live until it ends.
 struct packed_batch {
   explicit packed_batch(const task_bytes& task);
@@ -16,7 +14,6 @@ struct packed_batch {
   record batch;  ///< only the bytes up to the end of its payload are set
   memory_block staging;
   memory_block scratch;
-  stager* unfinished = nullptr;  ///< if its staging has yet to be filled
 };
 
 /// Beyond this, the device sorts a batch in less time than one host thread takes: see `stager`.

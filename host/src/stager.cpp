@@ -47,11 +47,11 @@ stager::stager(packed_batch& packed, memory_cache& cache, const sizing& sizes, c
 }
 
 stager::~stager() {
-  if (!finished()) announce(area_, feed::abandoned());
+  if ((described_.flags & batch_flag::unfinished) != 0) announce(area_, feed::abandoned());
 }
 
 survey stager::copy_all() {
-  constexpr u32 fewest_a_notice = 1024;
+  constexpr u32 fewest_a_notice = 512;
   const u32 count = source_.count;
   const std::span units{static_cast<const std::byte*>(source_.data), std::size_t{count} * unit_size_};
   surveyor pass{sizes_, source_};
@@ -76,22 +76,12 @@ survey stager::copy_all() {
   return pass.finish();
 }
 
-void stager::finish() noexcept {
-  if (finished()) return;
+void stager::finish() {
+  const survey found = copy_all();
+  described_.most = found.most;
   described_.flags &= ~batch_flag::unfinished;
-  try {
-    const survey found = copy_all();
-    described_.most = found.most;
-    described_.flags |= sorting_flags(found.worth_sorting(sizes_), found.widths_differ());
-    announce(area_, feed::complete(described_.most, described_.flags));
-  } catch (...) {
-    problem_ = std::current_exception();
-    announce(area_, feed::abandoned());
-  }
-}
-
-void stager::check() const {
-  if (problem_) std::rethrow_exception(problem_);
+  described_.flags |= sorting_flags(found.worth_sorting(sizes_), found.widths_differ());
+  announce(area_, feed::complete(described_.most, described_.flags));
 }
 
 }  // namespace warploom::detail

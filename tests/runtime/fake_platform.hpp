@@ -12,9 +12,10 @@ namespace warploom::test {
 
 enum class launch_style {
   prompt,
-  when_asked,  ///< the driver holds launches back until the host asks after them
-  sanitized,   ///< prompt, but `device_facts::launches_block` is set
-  blocking,    ///< a launch returns when its kernel has ended
+  when_asked,            ///< the driver holds launches back until the host asks after them
+  sanitized,             ///< prompt, but `device_facts::launches_block` is set
+  blocking,              ///< a launch returns when its kernel has ended
+  blocking_unannounced,  ///< the same, but nothing says so
 };
 
 /// Must outlive the runtime that is made with its `knobs`, and that runtime's handles.
@@ -71,7 +72,7 @@ class fake_platform final : public detail::platform {
     ++script_.launches;
     if (script_.style == launch_style::when_asked) return held_.push_back(g);
     real_->launch_resident(g);
-    if (script_.style != launch_style::blocking) return;
+    if (script_.style < launch_style::blocking) return;
     for (const auto ended = real_->resident_fence(); !ended();) std::this_thread::yield();
   }
 

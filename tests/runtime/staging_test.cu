@@ -100,20 +100,34 @@ TEST_P(staging, follows_a_slow_host_and_outlives_a_needs_that_throws) {
   EXPECT_TRUE(all_equal(runs, 1));
 }
 
-TEST_P(staging, ends_before_a_launch_which_might_block) {
+TEST_P(staging, never_waits_for_a_launch_that_waits_for_it) {
+  platform_script script{.style = launch_style::blocking_unannounced};
+  auto rt = make_plain_runtime(settings(), script.knobs());
+  for (u32 seed = 0; seed < 3; ++seed) EXPECT_TRUE(runs_once(rt, random_units(2000, seed, 5000)));
+}
+
+TEST_P(staging, goes_on_into_the_next_launch_if_the_stream_is_busy) {
   platform_script script;
-  runtime<watched> rt{always_awake(), script.knobs()};
-  const auto units = watched::units(2000);
-  const auto runs = rt.make_buffer<u32>(units.size());
-  u64 launches_seen = 0;
-  const std::function<void(u32)> note = [&](u32) { launches_seen = script.launches; };
+  auto rt = make_plain_runtime(always_awake(), script.knobs());
+  const auto runs = rt.make_buffer<u32>(2000);
   wake(rt);
-  script.stream_is_busy = true;  // which is found out only after the kernel was seen to be awake
-  rt.submit(watched{runs.data(), &note}, units).wait();
+  script.stream_is_busy = true;  // which is found out only after the kernel was seen to be idle
+  rt.submit(probe{runs.data()}, random_units(2000, 1, 5000)).wait();
   script.stream_is_busy = false;
-  EXPECT_EQ(launches_seen, 1U);
   EXPECT_EQ(script.launches, 2U);
   EXPECT_TRUE(all_equal(runs, 1));
+}
+
+TEST_P(staging, that_exit_cuts_short_does_not_hold_up_a_static_runtime) {
+  const auto program = [&] {
+    static runtime<watched> rt{always_awake()};
+    wake(rt);
+    const std::function<void(u32)> leave = [](u32 id) {
+      if (id == 1500) std::exit(5);
+    };
+    rt.submit(watched{nullptr, &leave}, watched::units(2000));
+  };
+  EXPECT_EXIT(program(), ::testing::ExitedWithCode(5), "");
 }
 
 TEST_P(staging, is_shared_by_threads_that_all_find_the_kernel_idle) {

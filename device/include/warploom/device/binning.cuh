@@ -137,7 +137,10 @@ WARPLOOM_FN void bin_strands(const grid& g) {
   for (u32 strand = self.hand.begin; strand != self.hand.end; ++strand) {
     self.job.kind == work_kind::count ? batch.count(strand) : batch.scatter(strand);
   }
-  on_first_lane([&] { advance(self, self.hand.end - self.hand.begin, {}); });
+  on_first_lane([&] {
+    advance(self, self.hand.end - self.hand.begin, {});
+    settle<false>(g, self);  // at once, since the next claim is likely to find nothing
+  });
 }
 
 }  // namespace warploom::detail

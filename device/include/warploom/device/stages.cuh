@@ -64,7 +64,9 @@ WARPLOOM_FN void open_next_stage(const grid& g) {
   const feed fed{slot.fed.load()};
   on_first_lane([&] {
     own_seat().ended = {};
-    if (fed.is_abandoned()) end_batch(g, fetch<u32>(&slot.sequence), {});
+    if (!fed.is_abandoned()) return;
+    mark_dropped(slot);
+    end_batch(g, fetch<u32>(&slot.sequence), {tally::trouble});
   });
   if (fed.is_abandoned()) return;
 
