@@ -120,7 +120,7 @@ struct alignas(16) seat {
   u8 stack_bottom;
   u8 stack_size;
   u8 spill_chunk;
-  bool relayed;             ///< the relay's last turn was not to assist
+  bool relayed;             ///< the relay has had its turn since it last assisted
   block_word<u64> failure;  ///< set by any thread of the running unit: a flag above its first code
   i32 owed;                 ///< units run less units spawned, not yet reported to `job.join`
   u32 finished;             ///< the submitted units among those
@@ -154,7 +154,6 @@ struct relay_state {
   u32 retired;    ///< all batches before this one have ended
   u32 cancel_epoch;
   u32 cancelling;  ///< a bit for each board entry whose queues are to be emptied
-  u32 feeding;     ///< a bit for each whose batch the host is still staging
   u32 rover;       ///< the last group of slots searched for overlapping batches
   u32 polled_at;   ///< the low half of the clock
   u32 reported_at;
@@ -200,6 +199,7 @@ struct alignas(page_bytes) block_state {
   relay_state relay;
   u64 first_bell[warp_size];
   u32 posted[warp_size];                                 ///< its copy of the board
+  block_word<u32> feeding;                               ///< a bit for each entry whose batch the host is still staging
   block_word<u32> waiting[most_ring_slots / warp_size];  ///< a bit for each slot whose batch has not started
   block_word<u32> eager[most_ring_slots / warp_size];    ///< those among them that may overlap
 };

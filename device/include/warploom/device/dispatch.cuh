@@ -44,8 +44,7 @@ WARPLOOM_FN bool hand_over(const grid& g, u32 giver, u32 sequence, const batch_h
 
 /// Starts the batch of each lane in `lanes`, unless the board has no room for it yet. `followers` are one-unit batches
 /// that wait only for the lane before them to end. Returns the lanes that are taken care of.
-WARPLOOM_FN u32 start_batches(const grid& g, relay_state& state, u32 lanes, u32 followers, u32 sequence,
-                              const batch_header& header) {
+WARPLOOM_FN u32 start_batches(const grid& g, u32 lanes, u32 followers, u32 sequence, const batch_header& header) {
   const u32 singles = ballot(has_bit(lanes, lane_index()) && is_single(header));
   u32 started = singles;
   if (singles != 0) {
@@ -68,14 +67,14 @@ WARPLOOM_FN u32 start_batches(const grid& g, relay_state& state, u32 lanes, u32 
     if (lane_index() == lowest_bit(vacant)) {
       block().posted[lane_index()] = tag.bits;
       g.control->board[lane_index()].store(tag.bits);
+      if ((flags & batch_flag::unfinished) != 0) block().feeding.set_bits(bit(lane_index()));
     }
-    if ((flags & batch_flag::unfinished) != 0) state.feeding |= bit(lowest_bit(vacant));
   }
   return started;
 }
 
 /// Starts or skips whichever waiting batches are ready among 32 slots.
-WARPLOOM_FN void start_ready(const grid& g, relay_state& state, u32 slots) {
+WARPLOOM_FN void start_ready(const grid& g, const relay_state& state, u32 slots) {
   const u32 waiting = shuffle(block().waiting[slots].load(), 0);
   if (waiting == 0) return;
   batch_header header{};
@@ -109,7 +108,7 @@ WARPLOOM_FN void start_ready(const grid& g, relay_state& state, u32 slots) {
   // Slots that lie before the oldest batch are a lap ahead of it.
   const u32 followers =
       ballot(follows && sequence - state.retired == lane_index() - (state.retired & g.slot_mask) % warp_size);
-  const u32 gone = skipped | (starting != 0 ? start_batches(g, state, starting, followers, sequence, header) : 0);
+  const u32 gone = skipped | (starting != 0 ? start_batches(g, starting, followers, sequence, header) : 0);
   on_first_lane([&] {
     block().waiting[slots].keep_bits(~gone);
     block().eager[slots].keep_bits(~gone);

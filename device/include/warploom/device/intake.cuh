@@ -106,16 +106,17 @@ WARPLOOM_FN u32 take_records(const grid& g, relay_state& state) {
 }
 
 /// Tells the warps that bin unfinished batches how far the host has come.
-WARPLOOM_FN void forward_feeds(const grid& g, relay_state& state) {
-  feed latest = feed::abandoned();
-  if (has_bit(state.feeding, lane_index())) {
+WARPLOOM_FN void forward_feeds(const grid& g) {
+  if (has_bit(block().feeding.load(), lane_index())) {
     batch_slot& slot = g.slot(stage_tag{block().posted[lane_index()]}.batch());
-    latest = {staging_area<const std::byte>{fetch<const std::byte*>(&slot.batch.header.units)}.fed().load()};
+    const staging_area<const std::byte> staged{fetch<batch_header, 16>(&slot.batch.header).units};
+    const feed latest{staged.fed().load()};
     acquire_fence<scope::system>();
     release_fence<scope::device>();
     slot.fed.store(latest.bits);
+    if (latest.ended()) block().feeding.keep_bits(~bit(lane_index()));
   }
-  state.feeding = ballot(!latest.ended());
+  sync_warp();
 }
 
 /// Marks the batches in flight that the host has cancelled. Those that have not started need no longer wait their turn.

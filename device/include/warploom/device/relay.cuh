@@ -27,7 +27,6 @@ class relay {
   WARPLOOM_FN void serve() {
     bool parked = false;
     do {
-      sync_warp();
       parked = turn(shuffle(nanoseconds(), 0));
       keep_spinning();
     } while (!parked && !any_lane(block().mailboxes[warp_index()].load() != 0));
@@ -46,7 +45,7 @@ class relay {
 
   /// Returns whether the grid should stop.
   WARPLOOM_FN bool turn(u64 now) {
-    if (state_.feeding != 0) forward_feeds(g_, state_);
+    forward_feeds(g_);
     // A trip to the host takes a microsecond, and holds up any system fence on this SM. While the next batch could not
     // start anyway, make one only now and then.
     const bool running = state_.retired != state_.next && state_.in_order;
@@ -99,7 +98,7 @@ class relay {
     ++state_.next;
     state_.busy_at = now;
     state_.in_order = (header.flags & batch_flag::ordered) != 0;
-    start_batches(g_, state_, bit(0), 0, state_.retired, header);
+    start_batches(g_, bit(0), 0, state_.retired, header);
   }
 
   /// A bit for the next group of 32 slots that holds batches which need not wait their turn, or zero.

@@ -74,8 +74,8 @@ WARPLOOM_FN void open_next_stage(const grid& g) {
   queue_bounds* const table = scratch.keys().table + lane_index();
   const bool sorted = fed.has(batch_flag::sorted);
   const bool scatter = sorted && ended.step() == stage::count;
+  if (lane_index() == 0) slot.batch.header.units = sorted ? scratch.sorted() : scratch.unsorted();
   if (scatter) put<8>(table, lay_out_queues(bins_of(g, fed), scratch.keys()));
-  if (lane_index() == 0) put<8>(&slot.batch.header.units, sorted ? scratch.sorted() : scratch.unsorted());
   open_stage(slot, ended.at(scatter ? stage::scatter : stage::run),
              scatter  ? strands_of(g.sizes, header.count)
              : sorted ? fetch<queue_bounds>(table)

@@ -54,10 +54,8 @@ WARPLOOM_FN bool run_work(const grid& g, u32 leader, u32 rank) {
 template <class... Tasks>
 WARPLOOM_FN void work_until_parked(const grid& g) {
   constexpr bool spawns = (spawning_task<Tasks, Tasks...> || ...);
-  const auto ask = [&](bool exhausted) { return on_first_lane([&] { return next_order<spawns>(g, exhausted); }); };
-  bool exhausted = false;
-  for (order next{start_block(g) ? step::relay : step::undecided};; next = ask(exhausted)) {
-    exhausted = false;
+  for (order next{start_block(g) ? step::relay : step::undecided};;) {
+    bool exhausted = false;
     if (next.action == step::run || next.action == step::assist) {
       const u32 leader = next.action == step::run ? warp_index() : next.leader;
       WARPLOOM_EITHER(, cpu::note_leader(leader));
@@ -74,6 +72,7 @@ WARPLOOM_FN void work_until_parked(const grid& g) {
     } else if (next.action == step::stop) {
       return;
     }
+    next = on_first_lane([&] { return next_order<spawns>(g, exhausted); });
   }
 }
 
