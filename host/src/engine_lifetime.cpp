@@ -1,4 +1,4 @@
-// An engine's start, parking and end.
+// An engine's start, waking, parking and end.
 #include "geometry.hpp"
 #include "host_engine.hpp"
 #include "log.hpp"
@@ -56,7 +56,27 @@ void host_engine::wait_for_earlier_batches() {
   throw_if_faulted();
 }
 
+void host_engine::wake_if_due() {
+  if (!due_) return;
+  const stay length = *std::exchange(due_, std::nullopt);
+  const traced_span span{trace_.get(), "wake"};
+  grid g = resident_.layout();
+  g.launch = policy_.current();
+  g.idle_ns = length == stay::brief ? 0 : idle_ns_;
+  for (u32 index = 0; index < warp_size; ++index) g.first_bell[index] = g.host.bell->words[index].load();
+  log_debug("waking: launch ", g.launch);
+  try {
+    device_->launch_resident(g);
+  } catch (const error& problem) {
+    // The batch is published and nothing will run it. If the kernel itself has faulted, poll_fault will say more.
+    if (device_->fault()) return;
+    set_fault(problem.what());
+    throw;
+  }
+}
+
 void host_engine::dismiss() {
+  wake_if_due();
   policy_.dismiss();
   resident_.dismiss(policy_.current());
 }

@@ -1,15 +1,14 @@
-// A batch's way into the ring, and waking the kernel for it.
+// A batch's way into the ring.
 #include "host_engine.hpp"
 #include "log.hpp"
 #include "profiler_range.hpp"
-#include "stager.hpp"
 
 namespace warploom::detail {
 
 batch_handle host_engine::submit(const submission& request, const host_units& units) {
   const profiler_range range{"submit"};
+  if (units.count > most_binned_on_host) return submit_many(request, units);
   packed_batch packed{request.task};
-  if (units.count > most_binned_on_host) return stage(request, packed, units);
   {
     const traced_span span{trace_.get(), "bin"};
     pack_few(packed, cache_, sizes(), units, request.task.unit_size);
@@ -17,23 +16,40 @@ batch_handle host_engine::submit(const submission& request, const host_units& un
   return enqueue(request, packed);
 }
 
-/// A kernel with nothing else to do gets the record first, and pulls the units while they are being staged. That it is
-/// awake also shows that launches return before their kernels end, should this batch need one after all.
-batch_handle host_engine::stage(const submission& request, packed_batch& packed, const host_units& units) {
-  stager staging{packed, cache_, sizes(), units, request.task.unit_size};
-  const auto finish = [&] {
-    const traced_span span{trace_.get(), "bin"};
-    staging.finish();
-  };
+batch_handle host_engine::submit_many(const submission& request, const host_units& units) {
   // A batch that `after` cancels would end, and give up its staging, without waiting for the host.
-  const bool early = request.after_count == 0 && kernel_is_idle();
-  if (!early) finish();
+  if (request.after_count == 0 && kernel_is_idle()) return enqueue_then_stage(request, units);
+  packed_batch packed{request.task};
+  stager staging{packed, cache_, sizes(), units, request.task.unit_size};
+  finish_staging(staging);
   pack(packed, cache_, staging.units());
-  batch_handle made = enqueue(request, packed);
-  if (!early) return made;
-  finish();
-  if (trace_ != nullptr) trace_->doorbell(static_cast<u32>(made.state->sequence), tracer::clock::now());
+  return enqueue(request, packed);
+}
+
+/// The kernel pulls the units while they are being staged. It waits for this thread, so this thread must wait for
+/// nothing: another's `cudaFree` can hold up any call to the driver until the kernel ends. So a wake comes last.
+batch_handle host_engine::enqueue_then_stage(const submission& request, const host_units& units) {
+  batch_handle made;
+  std::exception_ptr refusal;
+  try {
+    packed_batch packed{request.task};
+    stager staging{packed, cache_, sizes(), units, request.task.unit_size};
+    pack(packed, cache_, staging.units());
+    made = enqueue(request, packed);
+    finish_staging(staging);
+    if (trace_ != nullptr) trace_->doorbell(static_cast<u32>(made.state->sequence), tracer::clock::now());
+  } catch (...) {
+    refusal = std::current_exception();
+  }
+  const lock_type lock{mutex_};
+  wake_if_due();
+  if (refusal) std::rethrow_exception(refusal);
   return made;
+}
+
+void host_engine::finish_staging(stager& staging) {
+  const traced_span span{trace_.get(), "bin"};
+  staging.finish();
 }
 
 bool host_engine::kernel_is_idle() {
@@ -182,6 +198,7 @@ batch_handle host_engine::enqueue(const submission& request, packed_batch& packe
 
 void host_engine::publish(packed_batch& packed, std::shared_ptr<batch_state> state, bool doomed,
                           std::optional<stream_handle> behind) {
+  wake_if_due();
   if (behind) device_->order_resident_after(*behind);
   const mapped_word<u32>& closed = resident_.layout().host.report->closed;
   const auto now = launch_policy::clock::now();
@@ -203,26 +220,8 @@ void host_engine::publish(packed_batch& packed, std::shared_ptr<batch_state> sta
   }
   if (trace_ != nullptr) trace_->doorbell(static_cast<u32>(sequence), now);
   log_debug("batch ", sequence, ": ", header.count, " units");
-  if (needs_launch) wake(behind.has_value());
-}
-
-/// A batch that had to wait for the caller's stream is likely to be followed by more work there, so its launch is
-/// `brief`: it leaves as soon as it has drained.
-void host_engine::wake(bool brief) {
-  const traced_span span{trace_.get(), "wake"};
-  grid g = resident_.layout();
-  g.launch = policy_.current();
-  g.idle_ns = brief ? 0 : idle_ns_;
-  for (u32 index = 0; index < warp_size; ++index) g.first_bell[index] = g.host.bell->words[index].load();
-  log_debug("waking: launch ", g.launch);
-  try {
-    device_->launch_resident(g);
-  } catch (const error& problem) {
-    // The batch is published and nothing will run it. If the kernel itself has faulted, poll_fault will say more.
-    if (device_->fault()) return;
-    set_fault(problem.what());
-    throw;
-  }
+  if (needs_launch) due_ = behind ? stay::brief : stay::until_idle;
+  if ((header.flags & batch_flag::unfinished) == 0) wake_if_due();
 }
 
 }  // namespace warploom::detail

@@ -8,6 +8,7 @@
 
 #include "exit_guard.hpp"
 #include "launches.hpp"
+#include "stager.hpp"
 #include "trace.hpp"
 #include "waiting.hpp"
 
@@ -45,7 +46,13 @@ class host_engine final : public engine {
  private:
   using lock_type = std::unique_lock<std::mutex>;
 
-  batch_handle stage(const submission& request, packed_batch& packed, const host_units& units);
+  /// How long a launch stays once it has drained. A batch that had to wait for the caller's stream is likely to be
+  /// followed by more work there, so its launch is brief.
+  enum class stay { brief, until_idle };
+
+  batch_handle submit_many(const submission& request, const host_units& units);
+  batch_handle enqueue_then_stage(const submission& request, const host_units& units);
+  void finish_staging(stager& staging);
   /// Whether the kernel is awake with no batch in flight. Another thread may change that at once.
   bool kernel_is_idle();
 
@@ -56,7 +63,6 @@ class host_engine final : public engine {
   void wait_for_room(lock_type& lock);
   void publish(packed_batch& packed, std::shared_ptr<batch_state> state, bool doomed,
                std::optional<stream_handle> behind);
-  void wake(bool brief);
   std::shared_ptr<batch_state> make_state();
 
   /// Retires what has ended, and frees the memory that was waiting for it. Needs the lock.
@@ -64,6 +70,8 @@ class host_engine final : public engine {
   /// Batches from this place in the order of submission on may still be in flight. Needs the lock.
   u64 oldest_in_flight();
   void wait_for_earlier_batches();
+  /// Needs the lock. It comes before anything else goes to the kernel's stream, so that launches keep their order.
+  void wake_if_due();
   /// Tells the resident kernel to leave once it has drained. Needs the lock.
   void dismiss();
   bool wait_for_kernels(std::chrono::nanoseconds timeout);
@@ -92,6 +100,7 @@ class host_engine final : public engine {
   channel resident_;
   launch_pool launches_;
   launch_policy policy_;
+  std::optional<stay> due_;  ///< the policy's newest launch, until it is queued
   u64 idle_ns_;
   u64 submitted_ = 0;
   bool closed_ = false;

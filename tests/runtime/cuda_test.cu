@@ -3,6 +3,7 @@
 #include <thrust/reduce.h>
 
 #include <numeric>
+#include <random>
 #include <thread>
 
 #include "support/tasks.cuh"
@@ -86,6 +87,28 @@ TEST_P(among_cuda, blocking_calls_return_under_steady_load) {
     load = {};
     EXPECT_TRUE(all_equal(runs, batches));
   }
+}
+
+TEST_P(among_cuda, blocking_calls_return_while_large_batches_meet_the_moment_of_parking) {
+  constexpr std::chrono::nanoseconds idle = 20us;
+  constexpr u32 submits = 20'000;
+  auto rt = make_plain_runtime({.idle_timeout = idle});
+  const std::vector<probe_unit> units = random_units(600, 1, 5000);
+  const auto runs = rt.make_buffer<u32>(units.size());
+  std::jthread blocking{[](const std::stop_token& stop) {
+    for (void* memory = nullptr; !stop.stop_requested(); std::this_thread::sleep_for(200us)) {
+      ASSERT_CUDA(cudaMalloc(&memory, 1 << 20));
+      ASSERT_CUDA(cudaFree(memory));
+    }
+  }};
+  std::mt19937 random{1};
+  for (u32 round = 0; round < submits; ++round) {
+    rt.submit(probe{runs.data()}, units, {.wait_for_stream = false}).wait();
+    const auto until = std::chrono::steady_clock::now() + idle * (random() % 150) / 100;
+    while (std::chrono::steady_clock::now() < until) continue;
+  }
+  blocking = {};
+  EXPECT_TRUE(all_equal(runs, submits));
 }
 
 TEST_P(among_cuda, producer_batch_and_consumer_do_not_wait_out_an_unlimited_timeout) {

@@ -106,16 +106,51 @@ TEST_P(staging, never_waits_for_a_launch_that_waits_for_it) {
   for (u32 seed = 0; seed < 3; ++seed) EXPECT_TRUE(runs_once(rt, random_units(2000, seed, 5000)));
 }
 
-TEST_P(staging, goes_on_into_the_next_launch_if_the_stream_is_busy) {
+// Another thread's cudaFree can hold up any call to the driver until the kernel has ended.
+TEST_P(staging, ends_before_a_launch_that_the_batch_turns_out_to_need) {
   platform_script script;
   auto rt = make_plain_runtime(always_awake(), script.knobs());
   const auto runs = rt.make_buffer<u32>(2000);
   wake(rt);
+  script.style = launch_style::blocking_unannounced;
   script.stream_is_busy = true;  // which is found out only after the kernel was seen to be idle
   rt.submit(probe{runs.data()}, random_units(2000, 1, 5000)).wait();
   script.stream_is_busy = false;
   EXPECT_EQ(script.launches, 2U);
   EXPECT_TRUE(all_equal(runs, 1));
+}
+
+TEST_P(staging, makes_that_launch_even_for_a_batch_that_it_refuses) {
+  platform_script script;
+  auto rt = make_plain_runtime(always_awake(), script.knobs());
+  std::vector<probe_unit> units = random_units(2000, 1, 5000);
+  units.back().bytes = rt.info().max_shared_bytes + 1;
+  const auto runs = rt.make_buffer<u32>(units.size());
+  wake(rt);
+  script.stream_is_busy = true;
+  EXPECT_THAT([&] { rt.submit(probe{runs.data()}, units); }, throws_with(" needs"));
+  script.stream_is_busy = false;
+  EXPECT_EQ(script.launches, 2U);
+  EXPECT_TRUE(all_equal(runs, 0));
+}
+
+TEST_P(staging, leaves_that_launch_to_another_thread_that_comes_first) {
+  platform_script script;
+  runtime<watched> rt{always_awake(), script.knobs()};
+  const auto runs = rt.make_buffer<u32>(2000);
+  const std::function<void(u32)> ignore = [](u32) {};
+  const std::function<void(u32)> interrupt = [&](u32 id) {
+    if (id != 1500) return;
+    script.stream_is_busy = false;
+    std::jthread{[&] { rt.submit(watched{runs.data(), &ignore}, watched::units(1)); }}.join();
+    EXPECT_EQ(script.launches, 2U);
+  };
+  wake(rt);
+  script.stream_is_busy = true;
+  rt.submit(watched{runs.data(), &interrupt}, watched::units(2000)).wait();
+  std::vector<u32> expected(2000, 1);
+  expected[0] = 2;
+  EXPECT_EQ(runs.to_host(), expected);
 }
 
 TEST_P(staging, that_exit_cuts_short_does_not_hold_up_a_static_runtime) {
