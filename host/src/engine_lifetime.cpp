@@ -58,7 +58,8 @@ void host_engine::wait_for_earlier_batches() {
 
 void host_engine::wake_if_due() {
   if (!due_) return;
-  const stay length = *std::exchange(due_, std::nullopt);
+  const stay length = *due_;
+  due_.reset();
   const traced_span span{trace_.get(), "wake"};
   grid g = resident_.layout();
   g.launch = policy_.current();
