@@ -21,6 +21,7 @@ enum class launch_style {
 /// Must outlive the runtime that is made with its `knobs`, and that runtime's handles.
 struct platform_script {
   launch_style style = launch_style::prompt;
+  u32 slice_ns = 0;                        ///< zero for the real platform's
   std::atomic<bool> hold_launches{false};  ///< with `when_asked`: even then
   std::atomic<bool> refuse_launches{false};
   std::atomic<bool> stream_is_busy{false};
@@ -43,6 +44,7 @@ class fake_platform final : public detail::platform {
   fake_platform(std::unique_ptr<platform> real, platform_script& script)
       : real_{std::move(real)}, script_{script}, facts_{real_->facts()} {
     facts_.launches_block |= script.style == launch_style::sanitized || script.style == launch_style::blocking;
+    if (script.slice_ns != 0) facts_.slice_ns = script.slice_ns;
   }
 
   const detail::device_facts& facts() const override { return facts_; }

@@ -70,6 +70,17 @@ TEST_P(paths, run_units_that_are_all_of_one_odd_or_full_width) {
   });
 }
 
+// As under a debugger or a sanitizer, where a look up from the units takes longer than the time until the next is due.
+TEST_P(paths, make_progress_however_slow_the_worker_is) {
+  for (const bool placed : {false, true}) {
+    platform_script script{.slice_ns = 1};
+    detail::tuning knobs = script.knobs();
+    knobs.always_place = placed;
+    auto rt = make_plain_runtime(settings(), knobs);
+    EXPECT_TRUE(runs_once(rt, automatic_units(scaled(40'000, 300), 1)));
+  }
+}
+
 TEST_P(paths, name_the_units_that_fail_and_mark_each_as_ready) {
   on_each_path(settings(), [&](plain_runtime& rt) {
     auto units = automatic_units(scaled(10'000, 150), 3);

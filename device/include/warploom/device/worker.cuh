@@ -111,7 +111,7 @@ WARPLOOM_FN void work_until_parked(const grid& gpu) {
     }
     next = on_first_lane([&] {
       mail message{};
-      return Places ? next_order<spawns>(gpu, exhausted) : wait_idle(message);
+      return Places ? next_order<spawns>(gpu, next.action == step::run, exhausted) : wait_idle(message);
     });
   }
 }

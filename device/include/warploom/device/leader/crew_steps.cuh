@@ -69,7 +69,6 @@ WARPLOOM_FN void after_crew_unit(const grid& gpu, const crew& team) {
   const entry_header unit = own_status().unit();
   if (gpu.sizes.guard != 0) check_guards(shared_base() + slab_offset_of(gpu, warp_index()), unit.bytes());
   on_first_lane([&] {
-    own_state().paused = pause::none;
     const slab part = own_grant().memory;
     const slab memory = slab::of(part.first_page(), part.pages() * unit.warps());
     after_unit(gpu, {team.job().sequence, memory, team.job().type, true});
@@ -105,12 +104,11 @@ WARPLOOM_FN order tend_crew(const grid& gpu, order now, u32 stop) {
   if (stop == share::runs_low) {
     const range won = on_first_lane([&] { return fetch_spare(gpu, team, now.place); });
     if (team.job().kind == work_kind::entries) prefetch_entries(team.job().units, team.job().entry_bytes, won);
-  } else if (stop == crew_stop::check) {
-    if (on_first_lane([&] { return check_on_crew(gpu, team, now); })) return {step::scout};
-  } else {
-    after_crew_unit(gpu, team);
+    return now;
   }
-  return now;
+  if (any_lane(needs_hooks(team, warp_index()))) after_crew_unit(gpu, team);
+  const bool scouts = on_first_lane([&] { return needs_check(gpu, team) && check_on_crew(gpu, team, now); });
+  return scouts ? order{step::scout} : now;
 }
 
 }  // namespace warploom::detail

@@ -16,8 +16,7 @@ namespace warploom::detail {
 /// For the others the leader returns alone, and its group waits until it is back.
 struct crew_stop {
   enum : u32 {
-    check = share::runs_low + 1,  ///< see `check_is_due`
-    after_unit,                   ///< the last unit failed, or has hooks
+    pause = share::runs_low + 1,  ///< the last unit failed or has hooks, or a check is due
     move_on,                      ///< plus the queue to go to, or `crew_queues` to leave
   };
 };
@@ -38,13 +37,16 @@ WARPLOOM_FN fetched_unit<Unit> fetch_for_crew(const crew& team, const crew_work&
 }
 
 /// The position of a group's next unit, or why its loop must return. Scalar.
-WARPLOOM_FN u32 next_for_group(const grid& gpu, crew& team, u32 queue, u32 leader) {
-  const bool unfinished = status_of(leader).failed() | (leader_state_of(leader).paused != pause::none);
-  const bool due = check_is_due(gpu.slice_ns, static_cast<u32>(nanoseconds()), team.checked_at());
-  if (unfinished | due) return unfinished ? crew_stop::after_unit : crew_stop::check;
+WARPLOOM_FN u32 next_for_group(crew& team, u32 queue) {
   const u32 at = team.claim(queue);
-  if (at == share::dry) return crew_stop::move_on + team.next_wet_queue(queue + 1);
-  return at;
+  return at == share::dry ? crew_stop::move_on + team.next_wet_queue(queue + 1) : at;
+}
+
+/// Whether the unit that a group has ended calls for more than counting.
+WARPLOOM_FN bool needs_hooks(const crew& team, u32 leader) { return status_of(leader).failed() | team.job().has_hooks; }
+
+WARPLOOM_FN bool needs_check(const grid& gpu, const crew& team) {
+  return check_is_due(gpu.slice_ns, static_cast<u32>(nanoseconds()), team.checked_at());
 }
 
 /// Runs units of one queue, as one of a group of `width` warps. Units of one warp get a copy of the body to themselves,
@@ -64,7 +66,7 @@ WARPLOOM_FN u32 run_share(const grid& gpu, crew& team, u32 queue, u32 width) {
     converge_warp();
     u32 at = 0;
     if (thread < warp_size) {
-      if (leads) at = next_for_group(gpu, team, queue, place.leader);
+      if (leads) at = next_for_group(team, queue);
       if (Wide && leads) lead.group_claim = at;
       at = warp_or(at);
       if (at >= share::dry && (!Wide || at < crew_stop::move_on)) return at;
@@ -84,7 +86,6 @@ WARPLOOM_FN u32 run_share(const grid& gpu, crew& team, u32 queue, u32 width) {
     if (thread % warp_size == 0) status_of(place.leader).set_unit(next.header);
     if (leads) show_unit(gpu, place.leader, job.sequence, next.header);
     if (job.has_hooks) {
-      if (leads) lead.paused = pause::after_unit;
       if (thread < warp_size) before_unit(gpu, shared_base() + slab_offset, next.header.bytes());
       place.sync(cpu::meeting::sync);
     }
@@ -97,6 +98,10 @@ WARPLOOM_FN u32 run_share(const grid& gpu, crew& team, u32 queue, u32 width) {
     task(threads, next.unit);
     place.end_unit();
     WARPLOOM_EITHER(, cpu::forbid_access(shared_base() + slab_offset, rank == 0 ? next.header.bytes() : 0));
+    // Only after a unit, so that the crew gets on even if a check takes longer than the time until the next.
+    if (thread < warp_size && any_lane(needs_hooks(team, place.leader) | needs_check(gpu, team))) {
+      return crew_stop::pause;
+    }
   }
 }
 

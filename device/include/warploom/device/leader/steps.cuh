@@ -110,9 +110,10 @@ WARPLOOM_FN bool conclude(const grid& gpu) {
   return cancelled == 0;
 }
 
-/// `exhausted` is a short cut for a leader that is known to have nothing left to find.
+/// `exhausted` is a short cut for a leader that is known to have nothing left to find. A leader looks up only once,
+/// straight after it `ran` units, so it gets on even if that takes longer than the time until the next look is due.
 template <bool Spawns>
-WARPLOOM_FN order next_order(const grid& gpu, bool exhausted) {
+WARPLOOM_FN order next_order(const grid& gpu, bool ran, bool exhausted) {
   const leader_state& self = own_state();
   assignment& own = own_assignment();
   if (!exhausted && self.paused != pause::none && self.paused != pause::stale_claim) resume(gpu);
@@ -123,15 +124,16 @@ WARPLOOM_FN order next_order(const grid& gpu, bool exhausted) {
       if (const order idle = wait_to_lead<Spawns>(gpu); idle.action != step::undecided) return idle;
     }
     const bool has_units = !own.claimed().empty();
-    if (own.has_run() && (has_units || own.claims().may_claim)) {
+    if (ran && own.has_run() && (has_units || own.claims().may_claim)) {
+      ran = false;
       const auto now = static_cast<u32>(nanoseconds());
       const overdue<Spawns> late{gpu, own, now};
-      if (late.look && block_signals().try_to_scout()) return {step::scout};
       if (late.report) {
         own.note_report(now);
         report<Spawns>(gpu);
-        continue;
       }
+      if (late.look && block_signals().try_to_scout()) return {step::scout};
+      if (late.report) continue;
     }
     if (has_units) {
       if (const step action = before_running<Spawns>(gpu); action != step::undecided) return {action};
