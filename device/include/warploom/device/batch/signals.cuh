@@ -1,6 +1,7 @@
 // How a block joins a launch, asks for spawned work, and leaves. All scalar.
 #pragma once
 
+#include <warploom/device/base/primitives.cuh>
 #include <warploom/device/layout/grid.hpp>
 
 namespace warploom::detail {
@@ -10,6 +11,13 @@ WARPLOOM_FN u32 arrive(const grid& gpu) { return gpu.control->signals.polled[gri
 
 WARPLOOM_FN void count_hungry_block(const grid& gpu, bool hungry) {
   gpu.control->signals.polled[grid_signals::hungry].add(hungry ? 1 : ~0U);
+}
+
+/// Whether the signal that this lane stands for calls for a look: blocks are to stop, or the ready queue has items.
+WARPLOOM_FN bool signal_calls(const grid& gpu) {
+  const u32 lane = lane_index();
+  const auto signal = static_cast<i32>(gpu.control->signals.polled[lane % 4].load());
+  return signal > 0 && (lane == grid_signals::stop || lane == grid_signals::available);
 }
 
 /// Each block ends the units that it has claimed, and leaves.

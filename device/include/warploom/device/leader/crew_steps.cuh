@@ -3,6 +3,7 @@
 #pragma once
 
 #include <warploom/device/batch/phases.cuh>
+#include <warploom/device/batch/signals.cuh>
 #include <warploom/device/leader/direct.cuh>
 #include <warploom/device/leader/idle.cuh>
 
@@ -55,14 +56,27 @@ WARPLOOM_FN void drop_shares(const grid& gpu, crew& team) {
   mark_dropped(gpu.slot(team.job().sequence));
 }
 
+/// Whether a scout could find anything to do, in a block that is busy with a crew of the batch `own`. A look
+/// takes several times as long as this, and a whole group waits for it.
+WARPLOOM_FN bool look_may_help(const grid& gpu, phase_tag own, u32 now) {
+  const phase_tag posted{gpu.control->relay.board[lane_index()].load()};
+  const bool other_batch = posted.bits != 0 && posted.batch() != own.batch();
+  return any_lane(signal_calls(gpu) | other_batch | report_is_due(gpu.slice_ns, now, block_signals().looked_at()));
+}
+
 /// Looks up from the units. Returns whether this warp has become the scout, for one look. It has then mailed itself its
-/// place in the crew, since the scout needs every register. Scalar.
-WARPLOOM_FN bool check_on_crew(const grid& gpu, crew& team, order now) {
-  team.note_check(static_cast<u32>(nanoseconds()));
-  if (gpu.slot(team.job().sequence).cancelled.load() != 0) drop_shares(gpu, team);
-  if (!block_signals().try_to_scout()) return false;
-  block_mail().send(warp_index(), mail::to_crew(now.warp, now.place));
-  return true;
+/// place in the crew, since the scout needs every register.
+WARPLOOM_FN bool check_on_crew(const grid& gpu, crew& team, order back) {
+  const auto now = static_cast<u32>(nanoseconds());
+  if (lane_index() == 0) team.note_check(now);
+  const bool cancelled = gpu.slot(team.job().sequence).cancelled.load() != 0;
+  const bool looks = look_may_help(gpu, own_grant().tag, now);
+  return on_first_lane([&] {
+    if (cancelled) drop_shares(gpu, team);
+    if (!looks || !block_signals().try_to_scout()) return false;
+    block_mail().send(warp_index(), mail::to_crew(back.warp, back.place));
+    return true;
+  });
 }
 
 WARPLOOM_FN void after_crew_unit(const grid& gpu, const crew& team) {
@@ -107,8 +121,7 @@ WARPLOOM_FN order tend_crew(const grid& gpu, order now, u32 stop) {
     return now;
   }
   if (any_lane(needs_hooks(team, warp_index()))) after_crew_unit(gpu, team);
-  const bool scouts = on_first_lane([&] { return needs_check(gpu, team) && check_on_crew(gpu, team, now); });
-  return scouts ? order{step::scout} : now;
+  return any_lane(needs_check(gpu, team)) && check_on_crew(gpu, team, now) ? order{step::scout} : now;
 }
 
 }  // namespace warploom::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <warploom/device/batch/queue_counter.cuh>
+#include <warploom/device/batch/signals.cuh>
 #include <warploom/device/block/prefetch.cuh>
 #include <warploom/device/scout/offer.cuh>
 #include <warploom/device/scout/state.cuh>
@@ -72,11 +73,10 @@ WARPLOOM_FN phase_tag await_phase(const grid& gpu) {
   converge_warp();
   for (;; keep_spinning()) {
     const phase_tag posted{gpu.control->relay.board[lane].load()};  // reads [new phase]
-    const auto signal = static_cast<i32>(gpu.control->signals.polled[lane % 4].load());
+    const bool calls = signal_calls(gpu);
     phase_tag next = binning ? newest_phase(gpu, view) : phase_tag{};  // reads [new phase]
     const bool watched = binning && posted.bits == view_posted.bits;
     const u32 fresh = ballot(posted.bits != 0 && posted.bits != spent && !watched);
-    const bool calls = signal > 0 && (lane == grid_signals::stop || lane == grid_signals::available);
     if (any_lane(calls)) return {};
     if (binning) {
       if (fresh != 0 || !any_lane(watched)) return {};
