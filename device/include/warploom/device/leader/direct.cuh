@@ -49,6 +49,15 @@ WARPLOOM_FN bool needs_check(const grid& gpu, const crew& team) {
   return check_is_due(gpu.slice_ns, static_cast<u32>(nanoseconds()), team.checked_at());
 }
 
+/// What the leading warp does before its group runs a unit. Collective.
+WARPLOOM_FN void begin_crew_unit(const grid& gpu, const crew_work& job, const membership& place, entry_header unit) {
+  if (place.lane == 0) {
+    status_of(place.leader).set_unit(unit);
+    show_unit(gpu, place.leader, job.sequence, unit);
+  }
+  if (job.has_hooks) before_unit(gpu, shared_base() + slab_offset_of(gpu, place.leader), unit.bytes());
+}
+
 /// Runs units of one queue, as one of a group of `width` warps. Units of one warp get a copy of the body to themselves,
 /// in which the number of threads is a constant. Collective.
 template <class Task, bool Wide>
@@ -57,23 +66,30 @@ WARPLOOM_FN u32 run_share(const grid& gpu, crew& team, u32 queue, u32 width) {
   const u32 rank = !Wide ? 0 : is_power_of_two(width) ? warp & (width - 1) : warp % width;
   const membership place{warp - rank, rank, Wide ? width : 1, (warp - rank) / 2, lane_index()};
   WARPLOOM_EITHER(__builtin_assume(Wide == (place.warps != 1)), );
-  const u32 thread = rank * warp_size + place.lane;
-  const bool leads = thread == 0;
+  const bool leads = !Wide || any_lane(rank == 0);  // a vote, so that the assembler knows that the lanes agree
   const u32 slab_offset = slab_offset_of(gpu, place.leader);
-  leader_state& lead = leader_state_of(place.leader);
+  u32& group_claim = leader_state_of(place.leader).group_claim;
+  const auto fetch_unit = [&](const crew_work& job, u32 at) {
+    return fetch_for_crew<typename Task::unit>(team, job, at, place.warps);
+  };
 
   for (;;) {
     converge_warp();
     u32 at = 0;
-    if (thread < warp_size) {
-      if (leads) at = next_for_group(team, queue);
-      if (Wide && leads) lead.group_claim = at;
+    if (leads) {
+      if (place.lane == 0) at = next_for_group(team, queue);
+      if (Wide && place.lane == 0) group_claim = at;
       at = warp_or(at);
       if (at >= share::dry && (!Wide || at < crew_stop::move_on)) return at;
+      // Every instruction after the barrier is paid by each warp of the group.
+      if (Wide && at < share::dry) {
+        const crew_work job = team.job();
+        begin_crew_unit(gpu, job, place, fetch_unit(job, at).header);
+      }
     }
     if constexpr (Wide) {
       place.sync(cpu::meeting::sync);
-      at = lead.group_claim;
+      at = group_claim;
       if (at >= share::dry) {
         place.sync(cpu::meeting::sync);  // before the leader's next claim overwrites this one
         return at;
@@ -81,15 +97,8 @@ WARPLOOM_FN u32 run_share(const grid& gpu, crew& team, u32 queue, u32 width) {
     }
 
     const crew_work job = team.job();
-    const auto next = fetch_for_crew<typename Task::unit>(team, job, at, place.warps);
-    // Each warp says so, since any may fault before the leader gets here.
-    if (thread % warp_size == 0) status_of(place.leader).set_unit(next.header);
-    if (leads) show_unit(gpu, place.leader, job.sequence, next.header);
-    if (job.has_hooks) {
-      if (thread < warp_size) before_unit(gpu, shared_base() + slab_offset, next.header.bytes());
-      place.sync(cpu::meeting::sync);
-    }
-
+    const auto next = fetch_unit(job, at);
+    if (!Wide) begin_crew_unit(gpu, job, place, next.header);
     WARPLOOM_EITHER(, cpu::note_leader(place.leader));
     converge_warp();
     // Any earlier, and the dense worker would have to spill.
@@ -97,11 +106,10 @@ WARPLOOM_FN u32 run_share(const grid& gpu, crew& team, u32 queue, u32 width) {
     group threads{gpu, place, slab_offset, next.header.bytes(), nullptr};
     task(threads, next.unit);
     place.end_unit();
-    WARPLOOM_EITHER(, cpu::forbid_access(shared_base() + slab_offset, rank == 0 ? next.header.bytes() : 0));
+    converge_warp();
+    WARPLOOM_EITHER(, cpu::forbid_access(shared_base() + slab_offset, leads ? next.header.bytes() : 0));
     // Only after a unit, so that the crew gets on even if a check takes longer than the time until the next.
-    if (thread < warp_size && any_lane(needs_hooks(team, place.leader) | needs_check(gpu, team))) {
-      return crew_stop::pause;
-    }
+    if (leads && any_lane(needs_hooks(team, place.leader) | needs_check(gpu, team))) return crew_stop::pause;
   }
 }
 
