@@ -173,7 +173,9 @@ WARPLOOM_FN bool start_first_crew(const grid& gpu, phase_tag tag) {
   const crew_claim wanted{own, deal.has_tail(), each - smaller(each, first_rounds * round),
                           units_in(round, phase.width())};
   const bool widths_differ = count_bits(ballot(units != 0)) > 1;
-  return start_crew(gpu, phase, wanted, low_bits(warps), 0, widths_differ);
+  // This warp would be the last to get going, so a small crew does without it.
+  const u32 first = !widths_differ && warp_index() < warps && 2 * warps <= round ? warps : 0;
+  return start_crew(gpu, phase, wanted, low_bits(warps) << first, first, widths_differ);
 }
 
 }  // namespace warploom::detail
