@@ -25,6 +25,7 @@ PROTOCOLS = {
     "fault told": ("sys", "publishes"),
     "named outcome": ("gpu", "reads"),
     "feed": ("gpu", "publishes", "reads"),
+    "layout": ("gpu", "publishes", "reads"),
     "phase": ("gpu", "publishes", "reads"),
     "new phase": ("gpu", "reads"),
     "stale crew": ("gpu", "reads"),

@@ -44,6 +44,7 @@ WARPLOOM_FN void prepare_binning(batch_slot& slot, const batch_header& header) {
   };
   binning_scratch::histogram& keys = binning_scratch{header.scratch}.keys();
   for (u32 key = 0; key < sort_keys; key += warp_size * 4) put<16>(keys.counts + key + lane_index() * 4, four{});
+  if (lane_index() == 0) keys.blocks.store(0);
 }
 
 /// Opens a batch's first phase, and returns its tag. Collective.
@@ -94,11 +95,10 @@ WARPLOOM_FN void open_next_phase(const grid& gpu, phase_tag ended) {
       end_batch(gpu, fetch<u32>(&slot.sequence), {batch_counter::trouble});
     });
   } else if (fed.way().sorted && ended.is(phase::count)) {
-    binning_scratch::histogram& keys = binning_scratch{header.scratch}.keys();
-    put<8>(keys.table + lane_index(), lay_out_queues(bins_of(gpu, header.count, fed), keys));
-    if (lane_index() == 0) put<4>(&keys.blocks, first_blocks(gpu.sizes.blocks));
+    // Crews take about as long to start as this warp does to lay out the queues, so they do that meanwhile.
     const phase_tag next = phase_tag::of(ended.batch(), phase::scatter, ended.high_priority());
     open_phase(gpu, next, strands_of(gpu.limits, header.count));
+    lay_out_queues(gpu, bins_of(gpu, header.count, fed), binning_scratch{header.scratch}.keys());
   } else {
     open_binned_units(gpu, ended);
   }

@@ -27,15 +27,30 @@ WARPLOOM_FN u32 direct_arena_for(const geometry& limits, need unit, feed fed) {
   return smaller(arena_pages_for(limits, divide_up<u32>(unit.bytes, unit.warps)), u32{most_arena_pages});
 }
 
-/// Turns the count of each key into where it starts, and returns the bounds of this lane's queue. Collective.
-WARPLOOM_FN queue_bounds lay_out_queues(const bins& scheme, binning_scratch::histogram& keys) {
+/// Turns the count of each key into where it starts, and fills in the table of queues. Collective.
+WARPLOOM_FN void lay_out_queues(const grid& gpu, const bins& scheme, binning_scratch::histogram& keys) {
   struct levels {
     u32 counts[cost_levels];
   };
   auto own = fetch<levels, 16>(keys.counts + lane_index() * cost_levels);
   const queue_total total = scheme.lay_out(own.counts);
   put<16>(keys.counts + lane_index() * cost_levels, own);
-  return {running_sum(total.units), queue_traits::of(scheme.bound(lane_index()), total.mean_cost)};
+  put<8>(keys.table + lane_index(),
+         queue_bounds{running_sum(total.units), queue_traits::of(scheme.bound(lane_index()), total.mean_cost)});
+  on_first_lane([&] {
+    release_fence<scope::device>();
+    keys.blocks.store(first_blocks(gpu.sizes.blocks));  // publishes [layout]
+  });
+}
+
+/// Waits for the warp that is in `lay_out_queues`, and returns the blocks that units are dealt to. Collective.
+WARPLOOM_FN u32 await_layout(const binning_scratch::histogram& keys) {
+  return on_first_lane([&] {
+    u32 blocks = 0;
+    while ((blocks = keys.blocks.load()) == 0) nap(100);  // reads [layout]
+    acquire_fence<scope::device>();                       // acquires [layout]
+    return blocks;
+  });
 }
 
 /// Waits until the host has staged this unit, or has ended. That depends on nothing but the host. Collective.
@@ -80,20 +95,22 @@ class binner {
         needed = pull_staged(index);
       } else if (index < header_.count) {
         needed = pull_raw(index);
-        pages = larger(pages, direct_arena_for(gpu_.limits, needed, fed));
+        if (fed.way().direct) pages = larger(pages, direct_arena_for(gpu_.limits, needed, fed));
       }
       if (fed.way().sorted) rank(index, scheme.key(needed));
     }
     pages = warp_max(pages);
-    if (pages != 0 && lane_index() == 0) slot_.headroom.lower_to(most_arena_pages - pages);
+    if (pages > fed.way().arena_pages && lane_index() == 0) slot_.headroom.lower_to(most_arena_pages - pages);
   }
 
   /// Moves each entry to its place.
   WARPLOOM_FN void scatter(u32 strand) const {
+    const bool direct = feed{slot_.fed.load()}.way().direct;
+    const u32 blocks = await_layout(scratch_.keys());
     // Lane i holds queue i.
     const auto bounds = fetch<queue_bounds>(scratch_.keys().table + lane_index());
     const u32 start = start_of_queue(bounds.end);
-    const first_deal::hands cards = cards_of(bounds.end - start, bounds.width());
+    const first_deal::hands cards = direct ? cards_of(blocks, bounds.end - start, bounds.width()) : first_deal::hands{};
     WARPLOOM_KEEP_ROLLED
     for (u32 first = strand * warp_size; first < header_.count; first += step_) {
       const u32 index = smaller(first + lane_index(), header_.count - 1);
@@ -114,12 +131,10 @@ class binner {
     as_words<unit, 8> words;
   };
 
-  /// How this lane's queue is dealt. A batch that is placed is not.
-  WARPLOOM_FN first_deal::hands cards_of(u32 units, u32 width) const {
+  /// How this lane's queue is dealt, on the direct path.
+  WARPLOOM_FN first_deal::hands cards_of(u32 blocks, u32 units, u32 width) const {
     const u32 work = work_of(units, width);
-    const first_deal deal{fetch<u32>(&scratch_.keys().blocks), gpu_.limits.block_warps,
-                          running_sum(work, crew_queues) - work, units, width};
-    return feed{slot_.fed.load()}.way().direct ? deal.cards() : first_deal::hands{};
+    return first_deal{blocks, gpu_.limits.block_warps, running_sum(work, crew_queues) - work, units, width}.cards();
   }
 
   WARPLOOM_FN need make_entry(u32 index, const unit& each, need needed) const {

@@ -65,7 +65,9 @@ struct binning_scratch {
   struct histogram {
     device_word<u32> counts[sort_keys];  ///< units with each key; after the count phase, where it starts in its queue
     alignas(128) queue_bounds table[queue_count];  ///< kept from the count phase for those after it
-    u32 blocks;                                    ///< `first_blocks` of the launch that ended the count phase
+    /// `first_blocks` of the launch that ended the count phase. It is zero until the queues are laid out, and its
+    /// release publishes them.
+    device_word<u32> blocks;
   };
   /// Holds the unit's `need` until it has a key.
   struct alignas(8) placing {
