@@ -61,8 +61,13 @@ extremes find_extremes(std::span<const rough_need> needs) {
   return scan_extremes(needs);
 }
 
+/// Rewrites each need as one word. Otherwise the compiler stores only the halves that change, one at a time.
 [[gnu::always_inline]] inline void widen_each(automatic_widths width_of, std::span<rough_need> needs) {
-  for (rough_need& each : needs) each = {each.bytes, (each.cost_and_warps & 0xffff) | width_of(each.bytes) << 16};
+  for (rough_need& each : needs) {
+    auto word = same_bits<u64>(each);
+    word ^= u64{width_of(static_cast<u32>(word)) ^ rough_need::asks_for_auto} << 48;
+    std::memcpy(&each, &word, sizeof word);
+  }
 }
 
 #ifdef WARPLOOM_X86
