@@ -100,6 +100,12 @@ TEST(later_shares, are_fetched_earlier_the_quicker_the_units_are) {
   EXPECT_EQ(slow.lead(most_warps), 1U);
 }
 
+TEST(later_shares, are_one_round_when_what_the_crew_knows_of_the_batch_is_old) {
+  const crew_pacing quick = crew_pacing::first(0, 1000).after_share(crew_slice, 0).after_share(crew_slice, 0);
+  EXPECT_EQ(quick.after_share(crew_slice, 5 * crew_slice).share(1), 256U);
+  EXPECT_EQ(quick.after_share(crew_slice, 9 * crew_slice).share(1), most_warps);
+}
+
 TEST(later_shares, leave_a_tail_and_are_never_empty) {
   EXPECT_EQ(share_after(crew_slice / 2, 400), 200U);
   EXPECT_EQ(share_after(crew_slice / 2, 6), 6U);

@@ -90,14 +90,16 @@ class crew_pacing {
     u32 doublings = bits_ & 15;
     doublings += u32{elapsed < slice_ns} + u32{elapsed < 2 * slice_ns};
     if (elapsed > 4 * slice_ns && doublings > 0) --doublings;
-    return with(smaller(doublings, 13U), now, fair());
+    // The batch may have come close to its end since, and a large share would then outlast all others.
+    const u32 surely_to_come = elapsed > 8 * slice_ns ? smaller(fair(), u32{most_warps}) : fair();
+    return with(smaller(doublings, 13U), now, surely_to_come);
   }
 
   /// Shares shrink toward the end of a batch, so that costs which no hint told of even out, but not until the claims
   /// would take longer than the units. Wide units fill their warps' parts and so take longer than `fair` reckons.
   WARPLOOM_FN u32 share(u32 width) const {
     const u32 pace = bit(bits_ & 15);
-    const u32 guided = width == 1 ? fair() / 2 : fair() / 5;
+    const u32 guided = width == 1 ? fair() / 2 : fair() / 3;
     const u32 work = smaller(pace, larger(guided, smaller(smaller(pace / 4, u32{most_warps}), fair())));
     return smaller(units_in(larger(work, 1U), width), u32{largest_share});
   }
