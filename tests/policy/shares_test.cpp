@@ -26,35 +26,56 @@ TEST(whole_groups, are_those_that_start_at_a_multiple_of_their_width_and_lack_no
   }
 }
 
+queue_extent only_queue(u32 units, u32 width = 1) {
+  return {.batch_work = units * width, .units = units, .width = width};
+}
+
 TEST(first_shares, cover_a_queue_evenly_unless_they_say_that_it_has_a_tail) {
   for (const u32 blocks : {1U, 3U, 131U, 263U}) {
-    for (const u32 width : {1U, 3U, 8U, 32U}) {
-      for (const u32 units : {0U, 1U, 130U, 5000U, 1'000'000U}) {
-        for (const u32 before : {0U, 77U, 100'000U}) {
-          const first_deal deal{blocks, 32, before * 32, units, width};
-          std::vector<u32> shares;
-          u32 total = 0;
-          for (u32 rank = 0; rank < blocks; ++rank) total += shares.emplace_back(deal.share(rank, before));
-          const auto [least, most] = std::ranges::minmax(shares);
-          ASSERT_LT(total, units + blocks);
-          ASSERT_LE(most - least, 1U);
-          ASSERT_LE(most, divide_up(first_rounds * 32, width));
-          ASSERT_TRUE(deal.has_tail() || total >= units);
-          if (least >= 16) {  // long shares are rounded up to one size
-            ASSERT_EQ(most, least);
-          } else {
-            ASSERT_LE(total, units);
-            ASSERT_EQ(deal.has_tail(), total != units);
-          }
-        }
+    for (const u32 width : {1U, 2U, 8U, 32U}) {
+      for (const u32 units : {0U, 1U, 130U, 300U, 5000U, 1'000'000U}) {
+        const first_deal deal{blocks, 32, only_queue(units, width)};
+        std::vector<u32> shares;
+        u32 total = 0;
+        for (u32 rank = 0; rank < blocks; ++rank) total += shares.emplace_back(deal.share(rank));
+        const u32 most = std::ranges::max(shares);
+        ASSERT_LT(total, units + blocks);
+        ASSERT_EQ(most, std::min(divide_up(units, blocks), 64 / width)) << units << " of " << width << " on " << blocks;
+        ASSERT_EQ(deal.has_tail(), total < units);
       }
     }
   }
 }
 
+TEST(first_shares, give_no_block_more_than_two_rounds_of_any_mix_of_widths_and_a_short_batch_only_one) {
+  constexpr u32 blocks = 131;
+  std::mt19937 random{2};
+  for (u32 trial = 0; trial < 300; ++trial) {
+    std::vector<queue_extent> queues;
+    u32 work = 0;
+    for (u32 width = most_warps; width != 0; width /= 2) {
+      queues.push_back(
+          {.work_before = work, .units = static_cast<u32>(random() % (20 * trial / width + 1)), .width = width});
+      work += queues.back().units * width;
+    }
+    std::vector<u32> loads(blocks);
+    for (queue_extent& queue : queues) {
+      queue.batch_work = work;
+      const first_deal deal{blocks, 32, queue};
+      u32 total = 0;
+      for (u32 rank = 0; rank < blocks; ++rank) {
+        total += deal.share(rank);
+        loads[rank] += deal.share(rank) * queue.width;
+      }
+      ASSERT_EQ(deal.has_tail(), total < queue.units);
+    }
+    ASSERT_LE(std::ranges::max(loads), work <= blocks * 32 ? 32U : 64U) << work;
+  }
+}
+
 TEST(dealing, is_a_permutation) {
   for (const u32 units : {0U, 5U, 263U, 1000U, 10'000U, 50'000U}) {
-    const first_deal::hands cards = first_deal{263, 32, 0, units, 1}.cards();
+    const first_deal::hands cards = first_deal{263, 32, only_queue(units)}.cards();
     std::vector<int> taken(units);
     for (u32 rank = 0; rank < units; ++rank) ++taken.at(cards.place(rank));
     EXPECT_THAT(taken, ::testing::Each(1));
@@ -63,16 +84,17 @@ TEST(dealing, is_a_permutation) {
 
 TEST(dealing, starts_each_long_share_with_one_of_the_costliest) {
   for (const u32 units : {5000U, 10'000U, 50'000U}) {
-    const first_deal deal{263, 32, 0, units, 1};
+    const first_deal deal{263, 32, only_queue(units)};
     ASSERT_GT(deal.cards().count, 245U);
-    for (u32 rank = 0, start = 0; rank < deal.cards().count; start += deal.share(rank++, 7)) {
+    for (u32 rank = 0, start = 0; rank < deal.cards().count; start += deal.share(rank++)) {
       ASSERT_EQ(deal.cards().place(rank), start) << units;
     }
   }
 }
 
 TEST(dealing, leaves_a_queue_sorted_if_wider_ones_fill_the_first_shares) {
-  const first_deal::hands cards = first_deal{131, 32, 131 * 32 * first_rounds, 7000, 1}.cards();
+  const queue_extent last{.batch_work = 131 * 64 + 7000, .work_before = 131 * 64, .units = 7000, .width = 1};
+  const first_deal::hands cards = first_deal{131, 32, last}.cards();
   for (u32 rank = 0; rank < 7000; ++rank) ASSERT_EQ(cards.place(rank), rank);
 }
 

@@ -41,16 +41,22 @@ void bin_entries(const geometry& sizes, const measured_units& source, need most,
 
   std::array<queue_bounds, queue_count> table{};
   std::array<u32, queue_count> queue_starts{};
-  std::array<first_deal::hands, queue_count> cards{};
-  for (u32 queue = 0, end = 0, work = 0; queue < queue_count; ++queue) {
+  std::array<queue_extent, crew_queues> extents{};
+  u32 work = 0;
+  for (u32 queue = 0, end = 0; queue < queue_count; ++queue) {
     const queue_total total = largest[queue].warps != 0 ? scheme.lay_out(starts[queue]) : queue_total{};
     const footprint bound = footprint::of(slab_pages(sizes, largest[queue].bytes), largest[queue].warps);
     queue_starts[queue] = std::exchange(end, end + total.units);
     table[queue] = {end, queue_traits::of(bound, total.mean_cost)};
     if (!way.direct || total.units == 0) continue;
-    const u32 width = largest[queue].warps;
-    cards[queue] = first_deal{first_blocks(blocks), sizes.block_warps, work, total.units, width}.cards();
-    work += work_of(total.units, width);
+    extents[queue] = {.work_before = work, .units = total.units, .width = largest[queue].warps};
+    work += work_of(total.units, largest[queue].warps);
+  }
+  std::array<first_deal::hands, queue_count> cards{};
+  for (u32 queue = 0; queue < crew_queues; ++queue) {
+    extents[queue].batch_work = work;
+    if (extents[queue].units != 0)
+      cards[queue] = first_deal{first_blocks(blocks), sizes.block_warps, extents[queue]}.cards();
   }
   std::memcpy(table_and_entries, table.data(), queue_table_bytes);
 

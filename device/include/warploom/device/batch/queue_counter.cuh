@@ -6,6 +6,7 @@
 
 #include <warploom/device/base/primitives.cuh>
 #include <warploom/device/layout/grid.hpp>
+#include <warploom/device/policy/shares.hpp>
 
 namespace warploom::detail {
 
@@ -38,6 +39,13 @@ WARPLOOM_FN u32 start_of_queue(u32 end) {
 WARPLOOM_FN u32 units_of_queue(phase_tag tag, u32 end) {
   const u32 start = start_of_queue(end);
   return lane_index() < queues_of(tag) ? end - start : 0;
+}
+
+/// The extent of this lane's queue, on the direct path. Collective.
+WARPLOOM_FN queue_extent extent_of_queue(u32 units, u32 width) {
+  const u32 work = work_of(units, width);
+  const u32 end = running_sum(work, crew_queues);
+  return {.batch_work = shuffle(end, crew_queues - 1), .work_before = end - work, .units = units, .width = width};
 }
 
 class queue_counter {

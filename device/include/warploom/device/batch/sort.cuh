@@ -110,7 +110,10 @@ class binner {
     // Lane i holds queue i.
     const auto bounds = fetch<queue_bounds>(scratch_.keys().table + lane_index());
     const u32 start = start_of_queue(bounds.end);
-    const first_deal::hands cards = direct ? cards_of(blocks, bounds.end - start, bounds.width()) : first_deal::hands{};
+    first_deal::hands cards{};
+    if (direct) {
+      cards = first_deal{blocks, gpu_.limits.block_warps, extent_of_queue(bounds.end - start, bounds.width())}.cards();
+    }
     WARPLOOM_KEEP_ROLLED
     for (u32 first = strand * warp_size; first < header_.count; first += step_) {
       const u32 index = smaller(first + lane_index(), header_.count - 1);
@@ -130,12 +133,6 @@ class binner {
     entry_header header;
     as_words<unit, 8> words;
   };
-
-  /// How this lane's queue is dealt, on the direct path.
-  WARPLOOM_FN first_deal::hands cards_of(u32 blocks, u32 units, u32 width) const {
-    const u32 work = work_of(units, width);
-    return first_deal{blocks, gpu_.limits.block_warps, running_sum(work, crew_queues) - work, units, width}.cards();
-  }
 
   WARPLOOM_FN need make_entry(u32 index, const unit& each, need needed) const {
     entry made{entry_header::of(index, needed), {}};

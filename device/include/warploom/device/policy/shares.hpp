@@ -20,33 +20,46 @@ WARPLOOM_FN u32 units_in(u32 work, u32 width) {
   return is_power_of_two(width) ? (work + width - 1) >> highest_bit(width) : divide_up(work, width);
 }
 
-/// A block's first share is up to this many rounds. A short batch then needs no second claim. The rest is the
-/// tail, which evens out the costs that no hint told of.
-inline constexpr u32 first_rounds = 2;
-
 /// The blocks of a launch that take a first share. The relay's joins later, if the batch lasts.
 WARPLOOM_FN u32 first_blocks(u32 launched) { return larger(launched - 1, 1U); }
 
-/// How the first shares divide one queue. The widest units are dealt out first, round the blocks, until each has its
-/// first rounds. So one atomic a queue, all at once, starts a block.
+/// One queue's place in the work of its batch, with the queues laid end to end from the widest down.
+struct queue_extent {
+  u32 batch_work;
+  u32 work_before;
+  u32 units;
+  u32 width;
+};
+
+/// How the first shares divide one queue.
+///
+/// The batch's work is cut into a piece for each block, of up to a round, and then into a second for each in the other
+/// direction. A block takes the units that start in its pieces, with one atomic a queue, all at once. So one that has a
+/// very wide unit has few others, and a short batch needs no second claim. The rest is the tail, which evens out the
+/// costs that no hint told of.
 class first_deal {
  public:
-  /// `work_before` is that of the queues ahead of this one.
-  WARPLOOM_FN first_deal(u32 blocks, u32 round, u32 work_before, u32 units, u32 width)
-      : blocks_{blocks},
-        units_{units},
-        dealt_{smaller(units, units_in(larger(blocks * round * first_rounds, work_before) - work_before, width))} {}
+  WARPLOOM_FN first_deal(u32 blocks, u32 round, queue_extent queue)
+      : queue_{queue},
+        blocks_{blocks},
+        each_{divide_up(queue.batch_work, blocks)},
+        first_{smaller(each_, round)},
+        second_{smaller(each_ - first_, round)} {}
 
-  /// What the block of this rank claims. Short shares differ by a unit, and the blocks take turns at the longer ones
-  /// through all queues. Long shares are equal, so that each is one of the `hands` in whatever order the blocks claim.
-  WARPLOOM_FN u32 share(u32 rank, u32 units_before) const {
-    // Of the first n units of the batch, this block gets (n + blocks - 1 - rank) / blocks.
-    const u32 start = is_long() ? blocks_ - 1 : units_before + blocks_ - 1 - rank;
-    return (start + dealt_) / blocks_ - start / blocks_;
+  /// What the block of this rank claims. Long shares of the last queue do not stop at its end, so that they are equal,
+  /// and each is one of the `hands` in whatever order the blocks claim.
+  WARPLOOM_FN u32 share(u32 rank) const {
+    const bool endless = is_long() && queue_.work_before + queue_.units * queue_.width == queue_.batch_work;
+    const u32 most = endless && queue_.units != 0 ? max_units : queue_.units;
+    const auto piece = [&](u32 start, u32 work) { return started(start + work, most) - started(start, most); };
+    return piece(rank * first_, first_) + piece(blocks_ * first_ + (blocks_ - 1 - rank) * second_, second_);
   }
 
-  /// Whether the first shares may leave some of the queue.
-  WARPLOOM_FN bool has_tail() const { return dealt_ != units_; }
+  /// Whether the first shares leave some of the queue.
+  WARPLOOM_FN bool has_tail() const { return dealt() != queue_.units; }
+
+  /// The work that each block has to come after its first share.
+  WARPLOOM_FN u32 work_to_come() const { return each_ - first_ - second_; }
 
   /// A sorted queue starts with its costliest units dealt out like cards, or one block would get them all.
   struct hands {
@@ -58,16 +71,25 @@ class first_deal {
   };
 
   WARPLOOM_FN hands cards() const {
-    const u32 size = is_long() ? divide_up(dealt_, blocks_) : dealt_ / blocks_;
-    return {size != 0 ? smaller(blocks_, units_ / size) : 0, size};
+    if (dealt() == 0) return {};
+    const u32 takers = smaller(smaller(blocks_, dealt()), divide_up(dealt() * queue_.width, first_));
+    const u32 size = is_long() ? divide_up(dealt(), takers) : dealt() / takers;
+    return {smaller(takers, queue_.units / size), size};
   }
 
  private:
-  WARPLOOM_FN bool is_long() const { return dealt_ >= 16 * blocks_; }
+  /// How many units of the queue start within so much of the batch's work, if it has `most`.
+  WARPLOOM_FN u32 started(u32 work, u32 most) const {
+    return smaller(units_in(larger(work, queue_.work_before) - queue_.work_before, queue_.width), most);
+  }
+  WARPLOOM_FN u32 dealt() const { return started(blocks_ * (first_ + second_), queue_.units); }
+  WARPLOOM_FN bool is_long() const { return first_ + second_ >= 16 * queue_.width; }
 
+  queue_extent queue_;
   u32 blocks_;
-  u32 units_;
-  u32 dealt_;
+  u32 each_;  // a block's part of the batch's work
+  u32 first_;
+  u32 second_;
 };
 
 /// The work of a queue, short of what would overflow a batch's sum.
@@ -79,9 +101,7 @@ inline constexpr u32 largest_share = 1024;  // in units
 class crew_pacing {
  public:
   /// At `now`, each block has about `fair` work to come.
-  WARPLOOM_FN static crew_pacing first(u32 now, u32 fair) {
-    return with(highest_bit((first_rounds - 1) * most_warps), now, fair);
-  }
+  WARPLOOM_FN static crew_pacing first(u32 now, u32 fair) { return with(highest_bit(most_warps), now, fair); }
 
   /// The pace is the work that takes a few slices. A share cannot be given back, so the pace bounds how long others
   /// wait for the crew's warps.

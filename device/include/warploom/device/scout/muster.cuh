@@ -137,7 +137,9 @@ WARPLOOM_FN bool start_crew(const grid& gpu, const crew_phase& meant, crew_claim
   const range won = claim.won(wanted.units, end);
   const bool more = wanted.refills && !stale && (wanted.units == 0 || claim.left > wanted.units);
   const u32 taken = warp_sum(won.size());
-  if (lane < crew_queues) crew_of(keeper).share_of(lane).open({won, more, more, wanted.lead});
+  // The last share that has units calls for the first of a narrower queue, so that no group need wait for that.
+  const bool leads_on = ballot(more) >> lane != 0 && winners >> lane == 1;
+  if (lane < crew_queues) crew_of(keeper).share_of(lane).open({won, more, more || leads_on, wanted.lead});
   if (lane == 0) crew_of(keeper).set_taken(taken);
   if (lane == 0) block_arena().add_keeper(keeper);
   converge_warp();
@@ -153,13 +155,10 @@ WARPLOOM_FN bool start_crew(const grid& gpu, const crew_phase& meant, crew_claim
 /// started a crew.
 WARPLOOM_FN bool start_first_crew(const grid& gpu, phase_tag tag) {
   const crew_phase phase = crew_phase::preview(gpu, tag);
-  const u32 blocks = first_blocks(gpu.sizes.blocks);
   const u32 units = units_of_queue(tag, phase.bounds.end);
-  const u32 work = work_of(units, phase.width());
-  const u32 end = running_sum(work, crew_queues);
   const u32 round = gpu.sizes.block_warps;
-  const first_deal deal{blocks, round, end - work, units, phase.width()};
-  const u32 own = deal.share(scout_memory().arrival - 1U, phase.bounds.end - units);
+  const first_deal deal{first_blocks(gpu.sizes.blocks), round, extent_of_queue(units, phase.width())};
+  const u32 own = deal.share(scout_memory().arrival - 1U);
   const u32 own_work = warp_sum(own * phase.width());
   if (own_work == 0) return false;
 
@@ -169,10 +168,8 @@ WARPLOOM_FN bool start_first_crew(const grid& gpu, phase_tag tag) {
     const u32 widest = warp_max(own != 0 ? phase.width() : 1);
     warps = smaller(units_in(own_work, widest) * widest, round);
   }
-  const u32 each = divide_up(shuffle(end, crew_queues - 1), blocks);
-  const crew_claim wanted{own, deal.has_tail(), each - smaller(each, first_rounds * round),
-                          units_in(round, phase.width())};
-  const bool widths_differ = count_bits(ballot(units != 0)) > 1;
+  const crew_claim wanted{own, deal.has_tail(), deal.work_to_come(), units_in(round, phase.width())};
+  const bool widths_differ = count_bits(ballot(own != 0 || wanted.refills)) > 1;
   // This warp would be the last to get going, so a small crew does without it.
   const u32 first = !widths_differ && warp_index() < warps && 2 * warps <= round ? warps : 0;
   return start_crew(gpu, phase, wanted, low_bits(warps) << first, first, widths_differ);
