@@ -17,6 +17,9 @@ auto with_body(row_body body, const Use& use) {
     case row_body::filter: return use(filter_body{});
     case row_body::intersect: return use(intersect_body{});
     case row_body::group_by: return use(group_by_body{});
+    case row_body::softmax: return use(softmax_body{});
+    case row_body::scan: return use(scan_body{});
+    case row_body::roots: return use(roots_body{});
     case row_body::moments: break;
   }
   return use(moments_body{});

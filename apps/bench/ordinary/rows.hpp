@@ -30,12 +30,25 @@ enum class row_sizes {
 std::vector<row> make_rows(row_sizes sizes, std::uint32_t count, std::uint64_t seed);
 
 /// What a unit does with its row: see bodies.cuh and held_out_bodies.cuh.
-enum class row_body { reverse, gather, lookup, distinct, relax, moments, filter, intersect, group_by };
+enum class row_body {
+  reverse,
+  gather,
+  lookup,
+  distinct,
+  relax,
+  moments,
+  filter,
+  intersect,
+  group_by,
+  softmax,
+  scan,
+  roots
+};
 
 /// In the order of `row_body`.
 inline constexpr std::array row_body_names{"reverse", "gather", "lookup", "distinct", "relax", "moments"};
 /// Those that follow.
-inline constexpr std::array held_out_body_names{"filter", "intersect", "group-by"};
+inline constexpr std::array held_out_body_names{"filter", "intersect", "group-by", "softmax", "scan", "roots"};
 
 /// The device memory that a batch's units share.
 struct row_arrays {
