@@ -69,7 +69,7 @@ WARPLOOM_FN u32 run_share(const grid& gpu, crew& team, u32 queue, u32 width) {
   const bool leads = !Wide || any_lane(rank == 0);  // a vote, so that the assembler knows that the lanes agree
   const u32 slab_offset = slab_offset_of(gpu, place.leader);
   u32& group_claim = leader_state_of(place.leader).group_claim;
-  const auto fetch_unit = [&](const crew_work& job, u32 at) {
+  const auto unit_at = [&](const crew_work& job, u32 at) {
     return fetch_for_crew<typename Task::unit>(team, job, at, place.warps);
   };
 
@@ -84,7 +84,7 @@ WARPLOOM_FN u32 run_share(const grid& gpu, crew& team, u32 queue, u32 width) {
       // Every instruction after the barrier is paid by each warp of the group.
       if (Wide && at < share::dry) {
         const crew_work job = team.job();
-        begin_crew_unit(gpu, job, place, fetch_unit(job, at).header);
+        begin_crew_unit(gpu, job, place, unit_at(job, at).header);
       }
     }
     if constexpr (Wide) {
@@ -97,7 +97,7 @@ WARPLOOM_FN u32 run_share(const grid& gpu, crew& team, u32 queue, u32 width) {
     }
 
     const crew_work job = team.job();
-    const auto next = fetch_unit(job, at);
+    const auto next = unit_at(job, at);
     if (!Wide) begin_crew_unit(gpu, job, place, next.header);
     WARPLOOM_EITHER(, cpu::note_leader(place.leader));
     converge_warp();
