@@ -32,16 +32,22 @@ queue_extent only_queue(u32 units, u32 width = 1) {
 
 TEST(first_shares, cover_a_queue_evenly_unless_they_say_that_it_has_a_tail) {
   for (const u32 blocks : {1U, 3U, 131U, 263U}) {
-    for (const u32 width : {1U, 2U, 8U, 32U}) {
+    for (const u32 width : {1U, 2U, 3U, 8U, 32U}) {
       for (const u32 units : {0U, 1U, 130U, 300U, 5000U, 1'000'000U}) {
         const first_deal deal{blocks, 32, only_queue(units, width)};
         std::vector<u32> shares;
         u32 total = 0;
         for (u32 rank = 0; rank < blocks; ++rank) total += shares.emplace_back(deal.share(rank));
-        const u32 most = std::ranges::max(shares);
+        const auto [least, most] = std::ranges::minmax(shares);
         ASSERT_LT(total, units + blocks);
-        ASSERT_EQ(most, std::min(divide_up(units, blocks), 64 / width)) << units << " of " << width << " on " << blocks;
+        ASSERT_EQ(most, std::min(divide_up(units, blocks), divide_up(64U, width)))
+            << units << " of " << width << " on " << blocks;
         ASSERT_EQ(deal.has_tail(), total < units);
+        if (least >= 16) {  // long shares have equal work, in which a wide unit may start or just miss
+          ASSERT_LE(most - least, width == 1 ? 0U : 1U);
+        } else {
+          ASSERT_LE(total, units);
+        }
       }
     }
   }

@@ -46,8 +46,8 @@ class first_deal {
         first_{smaller(each_, round)},
         second_{smaller(each_ - first_, round)} {}
 
-  /// What the block of this rank claims. Long shares of the last queue do not stop at its end, so that they are equal,
-  /// and each is one of the `hands` in whatever order the blocks claim.
+  /// What the block of this rank claims. Long shares of the last queue do not stop at its end, so that they have equal
+  /// work. For units of one warp, each is then one of the `hands` in whatever order the blocks claim.
   WARPLOOM_FN u32 share(u32 rank) const {
     const bool endless = is_long() && queue_.work_before + queue_.units * queue_.width == queue_.batch_work;
     const u32 most = endless && queue_.units != 0 ? max_units : queue_.units;
