@@ -61,5 +61,15 @@ TEST(reports, fall_due_after_many_slices_and_across_the_clocks_wrap) {
   }
 }
 
+TEST(the_line_for_the_spill_pool, has_high_priority_first_and_then_those_that_have_waited_longest) {
+  constexpr u64 now = u64{1} << 60;
+  constexpr u64 second = 1'000'000'000;
+  EXPECT_EQ(spill_rank(false, now - 1000, now), 0U);
+  EXPECT_GT(spill_rank(false, now - second, now), 0U);
+  EXPECT_GT(spill_rank(false, now - 2 * second, now), spill_rank(false, now - second, now));
+  EXPECT_GT(spill_rank(true, now, now), spill_rank(false, now - 2 * second, now));
+  EXPECT_GT(spill_rank(true, now - 1, now), spill_rank(true, now, now));
+}
+
 }  // namespace
 }  // namespace warploom::detail

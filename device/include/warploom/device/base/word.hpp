@@ -118,6 +118,15 @@ struct word {
     for (T seen = load(); operand < seen; seen = load()) compare_exchange(seen, operand);
 #endif
   }
+
+  WARPLOOM_FN void raise_to(T operand) {
+    static_assert(Scope != scope::system);
+#ifdef __CUDA_ARCH__
+    atomicMax(reinterpret_cast<native*>(&value), operand);
+#else
+    for (T seen = load(); seen < operand; seen = load()) compare_exchange(seen, operand);
+#endif
+  }
 };
 
 #undef WARPLOOM_ATOMIC

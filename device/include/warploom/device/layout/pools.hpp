@@ -38,6 +38,7 @@ struct trace_event {
 struct pool_counters {
   alignas(128) device_word<u64> failures;
   alignas(128) device_word<u64> spill_chunks;  ///< a bit for each chunk in use
+  device_word<u64> spill_line;                 ///< the best `spill_rank` among the units that wait for chunks, or zero
   alignas(128) device_word<u64> trace_events;
 };
 

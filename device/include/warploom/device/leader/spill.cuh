@@ -1,8 +1,11 @@
 // The pool of global memory for units that do not fit the arena.
 #pragma once
 
+#include <warploom/device/batch/slot.cuh>
+#include <warploom/device/block/assignment.cuh>
 #include <warploom/device/block/faults.cuh>
 #include <warploom/device/leader/state.cuh>
+#include <warploom/device/policy/pacing.hpp>
 
 namespace warploom::detail {
 
@@ -23,21 +26,34 @@ WARPLOOM_FN std::size_t held_bytes(const grid& gpu, u32 leader) {
   return std::size_t{spill_chunks_for(gpu, status_of(leader).unit().bytes())} * gpu.pool.spill_chunk_bytes;
 }
 
-/// Waits for a run of free chunks. Whoever holds chunks is running a unit, so the wait ends. Scalar.
+/// Scalar.
+WARPLOOM_FN bool try_to_take_chunks(const grid& gpu, u64 chunks) {
+  device_word<u64>& held = gpu.pool.counters->spill_chunks;
+  const u64 used = held.load();
+  u32 first = 0;
+  while ((used & chunks << first) != 0 && chunks << first >> 63 == 0) ++first;
+  if ((used & chunks << first) != 0) return false;
+  if (held.compare_exchange(used, used | chunks << first) != used) return false;  // reads [spill]
+  acquire_fence<scope::device>();                                                 // acquires [spill]
+  own_state().spill_chunk = static_cast<u8>(first);
+  return true;
+}
+
+/// Waits for a run of free chunks. Whoever holds chunks is running a unit, and nobody takes any past the first in line,
+/// so the wait ends. Scalar.
 WARPLOOM_FN void take_spill(const grid& gpu) {
   const u64 chunks = spill_mask_for(gpu, own_status().unit().bytes());
-  device_word<u64>& held = gpu.pool.counters->spill_chunks;
-  for (;; nap(500)) {
-    const u64 used = held.load();
-    u32 first = 0;
-    while ((used & chunks << first) != 0 && chunks << first >> 63 == 0) ++first;
-    if ((used & chunks << first) != 0) continue;
-    if (held.compare_exchange(used, used | chunks << first) != used) continue;  // reads [spill]
-    acquire_fence<scope::device>();                                             // acquires [spill]
-    own_state().spill_chunk = static_cast<u8>(first);
-    WARPLOOM_EITHER(, cpu::forbid_access(held_chunks(gpu, warp_index()), held_bytes(gpu, warp_index())));
-    return;
+  device_word<u64>& line = gpu.pool.counters->spill_line;
+  const u64 since = nanoseconds();
+  u64 rank = 0;
+  while (line.load() > rank || !try_to_take_chunks(gpu, chunks)) {
+    const bool high_priority = header_of(gpu.slot(own_assignment().job().sequence)).has(batch_flag::high_priority);
+    rank = spill_rank(high_priority, since, nanoseconds());
+    if (rank > line.load()) line.raise_to(rank);
+    nap(500);
   }
+  if (rank != 0) line.compare_exchange(rank, 0);  // the next in line enters its rank again
+  WARPLOOM_EITHER(, cpu::forbid_access(held_chunks(gpu, warp_index()), held_bytes(gpu, warp_index())));
 }
 
 WARPLOOM_FN std::byte* spill_of(const grid& gpu, u32 leader) { return held_chunks(gpu, leader) + gpu.sizes.guard; }

@@ -32,4 +32,13 @@ WARPLOOM_FN bool check_is_due(u32 slice_ns, u32 now, u32 checked_at) {
 /// Whether a leader should report, so that `batch::progress` does not lag far.
 WARPLOOM_FN bool report_is_due(u32 slice_ns, u32 now, u32 reported_at) { return now - reported_at > 32 * slice_ns; }
 
+/// Where a unit that has waited for the spill pool `since` then stands in line. Larger goes first: high priority, then
+/// the longest wait. A line passes the pool on one unit at a time, so others join it only once they have waited long.
+WARPLOOM_FN u64 spill_rank(bool high_priority, u64 since, u64 now) {
+  constexpr u64 patience_ns = 1'000'000;
+  constexpr u64 top = u64{1} << 63;
+  if (high_priority) return ~since | top;
+  return now - since > patience_ns ? ~since & ~top : 0;
+}
+
 }  // namespace warploom::detail
