@@ -9,12 +9,12 @@ macro(warploom_require name version repository tag)
   endif()
 endmacro()
 
-find_package(CUDAToolkit 12.9 REQUIRED)  # the first with cuda::minimum and cuda::maximum
+if(WARPLOOM_BUILD_APPS OR WARPLOOM_BUILD_TESTS)
+  find_package(CUDAToolkit 12.9 REQUIRED)  # the first with cuda::minimum and cuda::maximum
+else()
+  find_package(CUDAToolkit 12.6 REQUIRED)
+endif()
 find_package(Threads REQUIRED)
-# A downloaded spdlog is part of the static library's link line, so it is built and installed like it.
-set(SPDLOG_BUILD_PIC ON)
-set(SPDLOG_INSTALL ${WARPLOOM_INSTALL})
-warploom_require(spdlog 1.9 gabime/spdlog v1.15.3)
 
 set(warploom_has_cpu_backend OFF)
 if(WARPLOOM_CPU_BACKEND)

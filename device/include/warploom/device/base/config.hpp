@@ -4,8 +4,8 @@
 #if __cplusplus < 202002L
 #error "warploom: needs C++20"
 #endif
-#if defined(__CUDACC_VER_MAJOR__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1209
-#error "warploom: needs CUDA 12.9 or later"
+#if defined(__CUDACC_VER_MAJOR__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1206
+#error "warploom: needs CUDA 12.6 or later"
 #endif
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
 #error "warploom: needs sm_80 or later; set CMAKE_CUDA_ARCHITECTURES, or pass -arch to nvcc"
@@ -30,6 +30,9 @@
 #define WARPLOOM_EITHER(on_gpu, on_cpu) on_cpu
 #define WARPLOOM_KEEP_ROLLED
 #endif
+
+/// For what all the shared libraries of a program must agree on, whatever visibility they are built with.
+#define WARPLOOM_EXPORTED __attribute__((visibility("default")))
 
 namespace warploom::detail {
 

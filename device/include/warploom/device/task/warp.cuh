@@ -64,10 +64,12 @@ class warp {
     constexpr unsigned lanes = detail::all_lanes;
     if constexpr (is<cuda::std::plus, T, Op>) {
       return __reduce_add_sync(lanes, value);
+#if CCCL_VERSION >= 2008000  // the first with these two, in CUDA 12.9
     } else if constexpr (is<cuda::minimum, T, Op>) {
       return __reduce_min_sync(lanes, value);
     } else if constexpr (is<cuda::maximum, T, Op>) {
       return __reduce_max_sync(lanes, value);
+#endif
     } else if constexpr (is<cuda::std::bit_and, T, Op>) {
       return static_cast<T>(__reduce_and_sync(lanes, static_cast<unsigned>(value)));
     } else if constexpr (is<cuda::std::bit_or, T, Op>) {
