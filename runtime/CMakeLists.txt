@@ -4,7 +4,9 @@ set(root "${PROJECT_SOURCE_DIR}")
 add_library(warploom STATIC)
 add_library(warploom::warploom ALIAS warploom)
 warploom_configure(warploom)
-set_target_properties(warploom PROPERTIES POSITION_INDEPENDENT_CODE ON)
+# Each shared library that links this one keeps its copy to itself, as it does its CUDA runtime, which alone knows its
+# kernels.
+set_target_properties(warploom PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 
 file(GLOB sources CONFIGURE_DEPENDS "${root}/host/src/*/*.cpp")
 list(FILTER sources EXCLUDE REGEX "cpu_platform\\.cpp$")
@@ -20,7 +22,7 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   # As with the installed package, a consumer's warning flags stop at these headers.
   set_target_properties(warploom PROPERTIES SYSTEM ON)
 endif()
-target_link_libraries(warploom PRIVATE CUDA::cudart_static spdlog::spdlog Threads::Threads)
+target_link_libraries(warploom PRIVATE CUDA::cudart_static Threads::Threads ${CMAKE_DL_LIBS})
 
 if(warploom_has_cpu_backend)
   target_sources(warploom PRIVATE "${root}/host/src/platform/cpu_platform.cpp" "${root}/device/cpu/fiber.cpp"

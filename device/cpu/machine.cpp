@@ -18,8 +18,6 @@ namespace {
 constexpr std::size_t stack_bytes = std::size_t{256 + 64} << 10;
 constexpr std::size_t stack_stagger = 448;
 
-thread_local multiprocessor* running_here = nullptr;
-
 }  // namespace
 
 /// Runs one block at a time on the calling thread. Lanes switch only where they meet, yield or are pre-empted.
@@ -45,14 +43,14 @@ class multiprocessor {
   }
 
   void run_block(const program& code, const grid& gpu, u32 block) {
-    running_here = this;
+    current.home = this;
     code_ = &code;
     grid_ = &gpu;
     current.block = block;
     current.shared = shared_.data();
     forbid_access(shared_.data() + arena_offset, shared_.size() - arena_offset);
     for (u32 lane = 0; lane < lanes_.size(); ++lane) {
-      lanes_[lane].start([] { running_here->run_lane(); });
+      lanes_[lane].start([] { current.home->run_lane(); });
       ready_.push_back(lane);
     }
     // Another SM may have trapped by now.
@@ -217,14 +215,14 @@ void machine::run(const program& code, const grid& gpu) {
   }
 }
 
-const u64* meet(meeting kind, u64 value) { return running_here->meet(static_cast<u32>(kind), value); }
-void barrier(meeting kind, u32 id, u32 warps) { running_here->barrier(kind, id, warps); }
-void note_leader(u32 leader) { running_here->note_leader(leader); }
-void yield() { running_here->yield(); }
-void trap() { running_here->trap(); }
+const u64* meet(meeting kind, u64 value) { return current.home->meet(static_cast<u32>(kind), value); }
+void barrier(meeting kind, u32 id, u32 warps) { current.home->barrier(kind, id, warps); }
+void note_leader(u32 leader) { current.home->note_leader(leader); }
+void yield() { current.home->yield(); }
+void trap() { current.home->trap(); }
 
 void preempt() {
-  if (running_here != nullptr) running_here->preempt();
+  if (current.home != nullptr) current.home->preempt();
 }
 
 u64 nanoseconds() {

@@ -11,7 +11,7 @@
 namespace warploom {
 
 /// The base of everything that Warploom throws.
-class error : public std::runtime_error {
+class WARPLOOM_EXPORTED error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
@@ -32,7 +32,7 @@ struct failure {
 };
 
 /// A batch has ended, but some of its units failed or were dropped. The runtime is still usable.
-class batch_error : public error {
+class WARPLOOM_EXPORTED batch_error : public error {
  public:
   batch_error(const std::string& message, std::vector<failure> failures, bool cancelled)
       : error{message},

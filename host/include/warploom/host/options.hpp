@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <string>
 
+#include <warploom/device/base/config.hpp>
+
 namespace warploom {
 
 enum class backend {
@@ -13,10 +15,10 @@ enum class backend {
 };
 
 /// Whether a runtime can be made with `backend::cuda`.
-bool gpu_available() noexcept;
+WARPLOOM_EXPORTED bool gpu_available() noexcept;
 
 /// Whether this build of the library has the CPU back end.
-bool cpu_available() noexcept;
+WARPLOOM_EXPORTED bool cpu_available() noexcept;
 
 namespace detail {
 

@@ -8,15 +8,18 @@ namespace warploom::detail::cpu {
 /// The lanes of a warp must all reach the same kind of meeting, and the warps at a barrier likewise.
 enum class meeting : u8 { sync, shuffle, vote, reduce, match, unit_end };
 
+class multiprocessor;
+
 struct lane_context {
   u32 lane;
   u32 warp;
   u32 block;
   std::byte* shared;
+  multiprocessor* home;
 };
 
-/// The lane that this thread is running now.
-inline thread_local lane_context current;
+/// The lane that this thread is running now. The inline code that reads it may be any shared library's copy.
+WARPLOOM_EXPORTED inline thread_local lane_context current;
 
 /// Waits for the whole warp, and returns what each lane brought. Valid until this lane's next meeting.
 const u64* meet(meeting kind, u64 value);
