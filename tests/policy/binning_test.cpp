@@ -175,14 +175,14 @@ TEST(binning, lists_indices_in_order_at_the_width_of_the_unit) {
 }
 
 TEST(limits, are_inclusive_and_their_errors_say_what_to_change) {
-  const auto check = [](bool may_spill, std::optional<std::size_t> unit, demand asked) {
+  const auto check = [](bool may_spill, std::size_t unit, demand asked) {
     return [=] { check_demand(large_gpu, 1000, may_spill, unit, asked); };
   };
   EXPECT_NO_THROW(check(false, 3, {1000, 32})());
   EXPECT_NO_THROW(check(false, 3, {0, auto_warps})());
   EXPECT_THAT(check(false, 3, {1001}), ThrowsMessage<error>(HasSubstr("may_spill")));
   EXPECT_THAT(check(true, 3, {1001}), ThrowsMessage<error>(HasSubstr("spill_bytes")));
-  EXPECT_THAT(check(false, std::nullopt, {0, 33}), ThrowsMessage<error>(HasSubstr("device_units::most needs 33")));
+  EXPECT_THAT(check(false, 3, {0, 33}), ThrowsMessage<error>(HasSubstr("unit 3 needs 33")));
 }
 
 }  // namespace

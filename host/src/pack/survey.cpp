@@ -139,23 +139,30 @@ survey take_survey(const geometry& sizes, const host_units& units, need* needs) 
   return pass.finish();
 }
 
-void check_demand(const geometry& sizes, std::size_t byte_limit, bool may_spill, std::optional<std::size_t> unit,
+void check_demand(const geometry& sizes, std::size_t byte_limit, bool may_spill, std::size_t unit,
                   const demand& asked) {
-  const auto name = [&] { return unit ? text("unit ", *unit) : "device_units::most"; };
   const unsigned warps = asked.warps;
   const std::size_t bytes = asked.shared_bytes;
   if (warps == any_number<unsigned>::out_of_range || bytes == any_number<std::size_t>::out_of_range) {
-    throw error{text(name(), " needs a negative or absurd number of warps or bytes")};
+    throw error{text("unit ", unit, " needs a negative or absurd number of warps or bytes")};
   }
   if (warps != auto_warps && (warps == 0 || warps > sizes.max_warps)) {
-    throw error{text(name(), " needs ", warps, " warps, and the limit is 1 to ", sizes.max_warps)};
+    throw error{text("unit ", unit, " needs ", warps, " warps, and the limit is 1 to ", sizes.max_warps)};
   }
   if (bytes > byte_limit) {
     const char* remedy = "; a task with may_spill can go beyond it";
     if (sizes.pinned != 0) remedy = "; raise options::arena_bytes, or give the task may_spill";
     if (may_spill) remedy = "; raise options::spill_bytes";
-    throw error{text(name(), " needs ", bytes, " bytes of shared memory, and the limit is ", byte_limit, remedy)};
+    throw error{
+        text("unit ", unit, " needs ", bytes, " bytes of shared memory, and the limit is ", byte_limit, remedy)};
   }
+}
+
+demand within_limits(const geometry& sizes, std::size_t byte_limit, demand bound) {
+  const unsigned warps = bound.warps;
+  if (warps != auto_warps && (warps == 0 || warps > sizes.max_warps)) bound.warps = sizes.max_warps;
+  bound.shared_bytes = smaller<std::size_t>(bound.shared_bytes, byte_limit);
+  return bound;
 }
 
 }  // namespace warploom::detail

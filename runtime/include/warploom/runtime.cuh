@@ -57,11 +57,10 @@ class runtime : public detail::runtime_base {
       const detail::u32 count = detail::checked_count(units.count);
       if (count != 0 && units.data == nullptr) throw error{"device_units has a count but no data"};
       const detail::geometry& sizes = engine().sizes();
-      detail::check_demand(sizes, detail::byte_limit<Task>(info()), detail::spilling_task<Task>, std::nullopt,
-                           units.most);
-      detail::need most = detail::resolve(sizes, units.most, std::max(count, 1U));
+      const demand bound = detail::within_limits(sizes, detail::byte_limit<Task>(info()), units.most);
+      detail::need most = detail::resolve(sizes, bound, std::max(count, 1U));
       most.bytes = std::max(most.bytes, 1U);  // a crew that expected none would not keep its memory from others
-      const detail::route way = detail::guess_route(sizes, units.most, most, spawns<Task>);
+      const detail::route way = detail::guess_route(sizes, bound, most, spawns<Task>);
       const auto* data = reinterpret_cast<const std::byte*>(units.data);
       return send(task, detail::ready_units{detail::unit_form::raw, 0, count, most, data, way}, how);
     }
@@ -122,12 +121,13 @@ class runtime : public detail::runtime_base {
   }
 
   template <class Task>
-  static const void* gauge_of() {
+  [[gnu::always_inline]] static const void* gauge_of() {
     if constexpr (may_be_light<Task>()) return reinterpret_cast<const void*>(&detail::gauge<Task>);
     return nullptr;
   }
 
-  static detail::kernel compile() {
+  /// Inlined, so that the kernels and the engine come from one shared library: only its CUDA runtime knows them.
+  [[gnu::always_inline]] static detail::kernel compile() {
     detail::kernel code{.on_gpu = reinterpret_cast<const void*>(&detail::worker<Tasks...>),
                         .gauges = {gauge_of<Tasks>()...},
                         .block_warps = detail::block_threads<Tasks...> / detail::warp_size,

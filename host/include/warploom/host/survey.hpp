@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <optional>
 #include <span>
 
 #include <warploom/device/policy/widths.hpp>
@@ -13,7 +12,7 @@ namespace warploom::detail {
 /// On the host, nvcc turns a `__device__` function into a silent `exit(1)`, and no compile-time test can tell. So this
 /// marks the calls to `needs`, for the exit handler to explain.
 struct calling_needs {
-  static inline thread_local bool active = false;
+  WARPLOOM_EXPORTED static inline thread_local bool active = false;
 
   calling_needs() { active = true; }
   ~calling_needs() { active = false; }
@@ -138,9 +137,10 @@ bool same_demands(u32 count, DemandOf demand_of) {
   return true;
 }
 
-/// Throws an error that names the unit and the limit, if its demand is beyond one. No `unit` means
-/// `device_units::most`.
-void check_demand(const geometry& sizes, std::size_t byte_limit, bool may_spill, std::optional<std::size_t> unit,
-                  const demand& asked);
+/// Throws an error that names the unit and the limit, if its demand is beyond one.
+void check_demand(const geometry& sizes, std::size_t byte_limit, bool may_spill, std::size_t unit, const demand& asked);
+
+/// A bound on demands, with each field that no unit may have replaced by its limit.
+demand within_limits(const geometry& sizes, std::size_t byte_limit, demand bound);
 
 }  // namespace warploom::detail
