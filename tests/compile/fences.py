@@ -33,6 +33,7 @@ PROTOCOLS = {
     "report": ("gpu", "publishes", "reads"),
     "item": ("gpu", "publishes", "reads"),
     "free cell": ("gpu", "publishes"),
+    "ready queue": ("gpu", "publishes", "reads"),
     "join": ("gpu", "publishes", "reads"),
     "free node": ("gpu", "publishes", "reads"),
     "spill": ("gpu", "publishes", "reads"),

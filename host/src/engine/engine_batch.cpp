@@ -36,7 +36,7 @@ std::optional<verdict> host_engine::verdict_of(batch_state& batch) {
 }
 
 void host_engine::check(batch_state& batch) {
-  if (const std::optional<verdict> result = verdict_of(batch)) throw_verdict(*result, batch.count);
+  if (const std::optional<verdict> result = verdict_of(batch)) throw_verdict(*result, batch.count, batch.spawns);
 }
 
 std::vector<failure> host_engine::failures(batch_state& batch) {

@@ -21,4 +21,12 @@ std::vector<memory_block> allocate_pools(memory_cache& cache, grid& gpu) {
   return blocks;
 }
 
+memory_block allocate_ready_queue(memory_cache& cache, grid& gpu) {
+  return carve(cache, memory_kind::device, [&](carver& array) {
+    array(gpu.ready, 1);
+    array(gpu.ready_cells, std::size_t{gpu.ready_mask} + 1);
+    array(gpu.stacks, gpu.pool.node_words != 0 ? std::size_t{gpu.limits.resident_warps()} * stack_depth : 0);
+  });
+}
+
 }  // namespace warploom::detail

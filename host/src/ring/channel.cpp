@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "platform/pools.hpp"
+
 namespace warploom::detail {
 
 channel::channel(platform& device, memory_cache& cache, const grid& like, u32 slots, u32 origin)
@@ -25,15 +27,13 @@ channel::channel(platform& device, memory_cache& cache, const grid& like, u32 sl
     array(host.progress, slots);
     array(host.report, 1);
   });
-  const std::size_t warps = grid_.limits.resident_warps();
   on_device_ = carve(cache, memory_kind::device, [&](carver& array) {
     array(grid_.control, 1);
     array(grid_.slots, slots);
     array(grid_.outcomes, 2 * slots);
-    array(grid_.ready_cells, std::size_t{grid_.ready_mask} + 1);
-    array(grid_.stacks, grid_.pool.node_words != 0 ? warps * stack_depth : 0);
     array(grid_.activities, most_activities());
   });
+  if (grid_.ready == nullptr) ready_queue_ = allocate_ready_queue(cache, grid_);
   if (origin != 0) start_counters_at(origin);
 }
 
@@ -43,8 +43,9 @@ void channel::start_counters_at(u32 origin) {
   grid_.host.report->closed.store(origin);
   grid_control control{};
   control.relay.next_sequence.value = control.relay.cancel_epoch.value = origin;
-  control.signals.ready_head.value = control.signals.ready_tail.value = origin;
   device_.copy(grid_.control, &control, sizeof control);
+  const ready_ends ends{.head = {origin}, .tail = {origin}};
+  device_.copy(grid_.ready, &ends, sizeof ends);
   std::vector<ready_cell> cells(std::size_t{grid_.ready_mask} + 1);
   for (u32 step = 0; step < cells.size(); ++step) {
     cells[(origin + step) & grid_.ready_mask].turn.value = (origin + step) & ~grid_.ready_mask;
@@ -90,6 +91,7 @@ void channel::publish(packed_batch& packed, std::shared_ptr<batch_state> state, 
   state->sequence = sequence;
   state->order = order;
   state->count = header.count;
+  state->spawns = !header.has(batch_flag::self_contained);
   held_bytes_ += packed.staging.size() + packed.scratch.size();
   occupants_[sequence & grid_.slot_mask] = {std::move(state), std::move(packed.staging), std::move(packed.scratch)};
 }
@@ -167,6 +169,7 @@ void channel::close() {
   for (occupant& each : occupants_) each = {};
   retired_ = next_;
   on_device_ = {};
+  ready_queue_ = {};
 }
 
 }  // namespace warploom::detail

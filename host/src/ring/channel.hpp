@@ -25,6 +25,7 @@ struct batch_state {
   u64 sequence = 0;
   u64 order = 0;  ///< among all the batches of the engine
   u32 count = 0;
+  bool spawns = false;
   launch_shape shape{};        ///< of the launch that it was published for
   memory_block marks;          ///< with `track_units`
   std::atomic<u32> misses{0};  ///< calls to `unit_ready` that found the unit unfinished
@@ -40,7 +41,8 @@ struct batch_state {
 /// The engine's mutex guards a channel, except where a member says otherwise.
 class channel {
  public:
-  /// `like` has everything but this channel's own memory. `slots` is a power of two.
+  /// `like` has everything but this channel's own memory, and may have a ready queue to share. `slots` is a power of
+  /// two.
   channel(platform& device, memory_cache& cache, const grid& like, u32 slots, u32 origin);
 
   const grid& layout() const { return grid_; }
@@ -98,6 +100,7 @@ class channel {
   grid grid_;
   memory_block mapped_;
   memory_block on_device_;
+  memory_block ready_queue_;
   std::vector<occupant> occupants_;
   u64 next_;
   u64 retired_;

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "platform/pools.hpp"
+
 namespace warploom::detail {
 
 grid launch_pool::next_grid() {
+  if (grid_.pool.node_words != 0 && grid_.ready == nullptr) ready_queue_ = allocate_ready_queue(cache_, grid_);
   grid gpu = grid_;
   gpu.id = ++grids_;
   gpu.solo = 1;
@@ -49,6 +52,7 @@ void launch_pool::capture(packed_batch& packed, batch_state& state, std::shared_
   graphs_.push_back({ring, std::move(plan), token});
   device_.capture(shaped_for(packed, *ring), stream, token);
   state.count = packed.batch.header.count;
+  state.spawns = !packed.batch.header.has(batch_flag::self_contained);
   state.home = ring.get();
   state.captured = std::move(ring);
 }

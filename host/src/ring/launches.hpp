@@ -52,7 +52,8 @@ class launch_pool {
 
   platform& device_;
   memory_cache& cache_;
-  const grid& grid_;
+  grid grid_;
+  memory_block ready_queue_;  ///< that all its grids share, if a task spawns
   const shape_policy& shapes_;
   u32 grids_ = 0;
   std::vector<lane> lanes_;

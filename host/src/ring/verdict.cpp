@@ -46,12 +46,14 @@ verdict read_verdict(platform& device, const grid& gpu, u32 sequence) {
   return result;
 }
 
-void throw_verdict(const verdict& result, u32 units) {
+void throw_verdict(const verdict& result, u32 units, bool spawns) {
   std::string message;
   if (result.cancelled) message = text("the batch was cancelled after ", result.finished, " of its ", units, " units");
   if (!result.failures.empty() || result.unlisted != 0) {
-    message +=
-        text(result.cancelled ? "; " : "", result.failures.size() + result.unlisted, " of ", units, " units failed");
+    // Descendants fail in the name of a submitted unit, so those that are not listed may all be of the same few.
+    const u64 failed = spawns ? larger<u64>(result.failures.size(), 1) : result.failures.size() + result.unlisted;
+    const bool exact = !spawns || result.unlisted == 0 || failed == units;
+    message += text(result.cancelled ? "; " : "", exact ? "" : "at least ", failed, " of ", units, " units failed");
   }
   if (!result.failures.empty()) message += ": " + explain(result.failures.front());
   if (result.unlisted != 0) message += text("; ", result.unlisted, " failures did not fit the log and are not listed");

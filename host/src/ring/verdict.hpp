@@ -20,7 +20,7 @@ struct verdict {
 /// Reads a troubled batch's report, and its part of the failure log.
 verdict read_verdict(platform& device, const grid& gpu, u32 sequence);
 
-[[noreturn]] void throw_verdict(const verdict& result, u32 units);
+[[noreturn]] void throw_verdict(const verdict& result, u32 units, bool spawns);
 
 /// What the kernel said as it stopped itself, if it did.
 std::optional<std::string> describe_fault(const fault_report& report);

@@ -102,7 +102,7 @@ WARPLOOM_FN void work_until_parked(const grid& gpu) {
     } else if (next.action == step::scout) {
       serve_as_scout<Places, spawns>(gpu);
     } else if (next.action == step::relay) {
-      relay<Places>{gpu}.serve();
+      relay<Places, spawns>{gpu}.serve();
     } else if (next.action == step::stop) {
       return;
     } else if constexpr (Places) {

@@ -20,7 +20,7 @@ WARPLOOM_FN bool ready_queue_has_room(const grid& gpu) { return ready_items(gpu)
 
 /// Takes the next `count` places to write, and returns the first.
 WARPLOOM_FN u32 reserve_ready(const grid& gpu, u32 count) {
-  const u32 first = gpu.control->signals.ready_tail.add(count);
+  const u32 first = gpu.ready->tail.add(count);
   available_items(gpu).add(count);
   return first;
 }
@@ -30,7 +30,7 @@ WARPLOOM_FN range speak_for_ready(const grid& gpu, u32 asked) {
   const auto available = static_cast<i32>(available_items(gpu).subtract(asked));
   const u32 won = smaller(static_cast<u32>(larger(available, 0)), asked);
   if (won != asked) available_items(gpu).add(asked - won);
-  const u32 first = won != 0 ? gpu.control->signals.ready_head.add(won) : 0;
+  const u32 first = won != 0 ? gpu.ready->head.add(won) : 0;
   return {first, first + won};
 }
 
@@ -52,6 +52,18 @@ WARPLOOM_FN item read_ready(const grid& gpu, u32 position) {
   release_fence<scope::device>();
   cell.turn.store(lap + gpu.ready_mask + 1);  // publishes [free cell]
   return ready;
+}
+
+/// Waits until no other grid uses the queue and the stacks. One that does has a block on an SM, so the wait ends.
+WARPLOOM_FN void borrow_ready_queue(const grid& gpu) {
+  while (gpu.ready->borrowed.compare_exchange(0, 1) != 0) nap(1000);  // reads [ready queue]
+  acquire_fence<scope::device>();                                     // acquires [ready queue]
+}
+
+/// The grid's batch has ended, so the queue and the stacks are empty.
+WARPLOOM_FN void return_ready_queue(const grid& gpu) {
+  release_fence<scope::device>();
+  gpu.ready->borrowed.store(0);  // publishes [ready queue]
 }
 
 /// Adds the item of each lane in `lanes`. Collective.

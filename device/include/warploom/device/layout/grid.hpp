@@ -39,8 +39,6 @@ struct alignas(128) grid_signals {
   static constexpr u32 hungry = 3;     ///< blocks that have idle warps and nothing for them
   device_word<u32> polled[4];
 
-  alignas(128) device_word<u32> ready_head;
-  alignas(128) device_word<u32> ready_tail;
   alignas(128) device_word<u32> departures;
 };
 
@@ -83,6 +81,14 @@ struct alignas(16) ready_cell {
   item held;
 };
 
+/// Where the ready queue begins and ends. With spawning, that queue and the stacks are large, so the grids of all
+/// `launch` calls share them and take turns.
+struct ready_ends {
+  alignas(128) device_word<u32> head;
+  alignas(128) device_word<u32> tail;
+  alignas(128) device_word<u32> borrowed;  ///< nonzero while such a grid has its turn; written by that grid's relay
+};
+
 /// How many items a warp can keep to itself.
 inline constexpr u32 stack_depth = 64;
 
@@ -114,6 +120,7 @@ struct grid {
   grid_control* control;
   batch_slot* slots;
   device_word<u32>* outcomes;  ///< twice the ring, so that an outcome outlives every batch that can name it
+  ready_ends* ready;
   ready_cell* ready_cells;
   item* stacks;
   activity* activities;

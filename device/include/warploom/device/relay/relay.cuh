@@ -28,7 +28,7 @@ WARPLOOM_FN void appoint_relay(const grid& gpu, u32 next_sequence, u32 cancel_ep
 }
 
 /// Without `Places`, every batch is for crews. All members are collective.
-template <bool Places>
+template <bool Places, bool Spawns>
 class relay {
  public:
   WARPLOOM_FN explicit relay(const grid& gpu) : gpu_{gpu}, state_{relay_memory().saved} {}
@@ -36,6 +36,8 @@ class relay {
   /// Relays until the grid parks, or a full-width unit needs this warp.
   WARPLOOM_FN void serve() {
     if (relay_memory().inherits) inherit();
+    const bool borrows = Spawns && gpu_.solo != 0;
+    if (borrows && behind()) on_first_lane([&] { borrow_ready_queue(gpu_); });
     bool parked = false;
     do {
       parked = turn(shuffle(nanoseconds(), 0));
@@ -47,6 +49,7 @@ class relay {
       if (!parked) return;
       gpu_.control->relay.next_sequence.store(state_.next);
       gpu_.control->relay.cancel_epoch.store(state_.cancel_epoch);
+      if (borrows) return_ready_queue(gpu_);
       stop_all_blocks(gpu_);
       block_arena().clear_relay_mask();
     });
