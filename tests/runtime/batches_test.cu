@@ -283,7 +283,7 @@ TEST_P(batches, launch_as_kernels_of_their_own) {
   platform_script script;
   auto rt = make_plain_runtime(settings(), script.knobs());
   for (const u32 size : {0U, 1U, scaled(20'000, 200)}) {
-    auto mixed = random_units(size, 4, 100'000, 32, 50);
+    auto mixed = random_units(size, 4, half_the_arena(rt), 32, 50);
     const auto runs = rt.make_buffer<u32>(size);
     const auto planned = rt.make_plan(probe{}, mixed);
     rt.submit(probe{runs.data()}, planned).wait();

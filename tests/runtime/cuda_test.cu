@@ -186,7 +186,7 @@ TEST_P(among_cuda, one_plan_launches_on_several_streams_at_once) {
   const owned_stream streams[4];
   auto rt = make_plain_runtime(settings());
   const auto runs = rt.make_buffer<u32>(3000);
-  const auto planned = rt.make_plan(probe{}, random_units(3000, 1, 100'000, 32));
+  const auto planned = rt.make_plan(probe{}, random_units(3000, 1, half_the_arena(rt), 32));
   for (int round = 0; round < 40; ++round) rt.launch(probe{runs.data()}, planned, streams[round % 4]);
   EXPECT_TRUE(all_equal(runs, 40));
 }

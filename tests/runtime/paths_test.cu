@@ -22,7 +22,7 @@ class paths : public backend_test {
     with("dense", chosen, {.seed = 1, .always_reshape = true});
     with("one block", chosen, {.blocks = 1, .seed = 2});
     with("placed", chosen, {.seed = 3, .always_place = true});
-    chosen.arena_bytes = 100'000;
+    chosen.arena_bytes = 90'000;  // which any card has
     with("pinned", chosen, {.seed = 4});
   }
 
@@ -161,7 +161,8 @@ TEST_P(changes, keep_batches_in_order_and_their_writes_visible) {
   const u32 length = scaled(400, 16);
   for (u32 step = 0; step < length; ++step) {
     rt.submit_n(shift{sides[step % 2].data(), sides[1 - step % 2].data(), rows * 32}, rows);
-    rt.submit(probe{runs.data()}, std::vector<probe_unit>{{0, 100'000}, {1, 100}}, {.overlap = step % 4 == 3});
+    rt.submit(probe{runs.data()}, std::vector<probe_unit>{{0, half_the_arena(rt)}, {1, 100}},
+              {.overlap = step % 4 == 3});
   }
   EXPECT_TRUE(all_equal(sides[0], length));
   EXPECT_TRUE(all_equal(runs, length));
@@ -200,7 +201,7 @@ TEST_P(changes, lose_nothing_in_a_random_mix_from_two_threads) {
 
 TEST_P(changes, move_a_batch_that_turns_out_larger_than_its_launch) {
   auto rt = make_plain_runtime({.backend = GetParam(), .idle_timeout = 1h}, {.always_reshape = true});
-  const auto large = random_units(scaled(20'000, 520), 1, 100'000);
+  const auto large = random_units(scaled(20'000, 520), 1, half_the_arena(rt));
   const auto on_device = rt.make_buffer(large);
   const auto runs = rt.make_buffer<u32>(large.size());
   rt.submit_n(count{runs.data()}, large.size()).wait();

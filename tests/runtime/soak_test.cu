@@ -42,7 +42,7 @@ class soaker {
         size_{size},
         tiny_{rt, random_units(size, 1, 256), {256}},
         automatic_{rt, with_auto_warps(random_units(size / 8, 4, 30'000, 1, 100)), {30'000, auto_warps, 100}},
-        mixed_{rt, random_units(size / 64, 2, rt.info().max_shared_bytes, 32, 100), {200'000, 32, 100}},
+        mixed_{rt, random_units(size / 64, 2, rt.info().max_shared_bytes, 32, 100), {most_of_the_arena(rt), 32, 100}},
         spilling_{rt, random_units(size / 512, 3, 1 << 20, 8), {1 << 20, 8}} {}
 
   u64 units_run = 0;

@@ -12,7 +12,8 @@ WARPLOOM_TEST_ON_BOTH(spawning);
 /// Random trees, with the roots first and each node's descendants consecutive.
 class forest {
  public:
-  forest(u32 roots, u32 size, u32 seed, bool failures) : nodes(roots), random_{seed}, failures_{failures} {
+  forest(const spawning_runtime& rt, u32 roots, u32 size, u32 seed, bool failures)
+      : nodes(roots), most_bytes_{most_of_the_arena(rt)}, random_{seed}, failures_{failures} {
     for (u32 root = 0; root < roots; ++root) grow(root, root, size / roots);
   }
 
@@ -25,7 +26,7 @@ class forest {
     const u32 children = budget == 0 ? 0 : 1 + random_() % std::min(budget, widest);
     const auto first = static_cast<u32>(nodes.size());
     tree_node node{.first_child = children != 0 ? first : id, .children = children, .parent = nodes[id].parent};
-    node.bytes = random_() % 40 == 0 ? random_() % 150'000 : random_() % 2000;
+    node.bytes = random_() % 40 == 0 ? random_() % most_bytes_ : random_() % 2000;
     node.warps = random_() % 20 == 0 ? 1 + random_() % 32 : 1;
     node.spawns = static_cast<tree_node::way>(random_() % 3);
     if (failures_ && random_() % 200 == 0) {
@@ -43,6 +44,7 @@ class forest {
     nodes[id] = node;
   }
 
+  u32 most_bytes_;
   std::mt19937 random_;
   bool failures_;
 };
@@ -59,7 +61,7 @@ struct forest_on_device {
 
   batch submit(spawning_runtime& rt, const submit_options& how = {}) const {
     return rt.submit(visit_node{{nodes.data(), runs.data(), joins.data()}},
-                     device_units<u32>{roots.data(), roots.size(), {150'000, 32}}, how);
+                     device_units<u32>{roots.data(), roots.size(), {most_of_the_arena(rt), 32}}, how);
   }
 
   buffer<tree_node> nodes;
@@ -73,7 +75,7 @@ TEST_P(spawning, random_trees_run_each_unit_once_and_each_continuation_after_its
     auto rt =
         make_spawning_runtime(settings(), {.blocks = seed == 3 ? 1U : 0U, .counter_origin = ~0U - 50, .seed = seed});
     const u32 roots = seed % 2 == 0 ? scaled(500, 20) : 1;
-    const forest trees{roots, scaled(20'000, 1000), seed, seed > 3};
+    const forest trees{rt, roots, scaled(20'000, 1000), seed, seed > 3};
     const forest_on_device job{rt, trees, roots};
     const batch submitted = job.submit(rt);
     EXPECT_TRUE(submitted.failures() == trees.expected_failures) << "seed " << seed;
@@ -92,7 +94,7 @@ TEST_P(spawning, cancelled_trees_repeat_nothing_and_leave_no_node_behind) {
   options tight = settings();
   tight.spawn_capacity = 2048;
   auto rt = make_spawning_runtime(tight);
-  const forest trees{4, 1000, 1, false};
+  const forest trees{rt, 4, 1000, 1, false};
   for (u32 round = 0; round < scaled(200, 8); ++round) {
     const forest_on_device job{rt, trees, 4};
     const batch submitted = job.submit(rt);
@@ -152,7 +154,8 @@ TEST_P(spawning, an_endless_tree_gives_way_to_high_priority_and_can_be_cancelled
   const batch endless = rt.submit_n(fan_out{total.data(), 45, 2, false, started.get()}, 1);
   started.await();
   EXPECT_FALSE(endless.wait_for(20ms));
-  rt.submit_n(count{.runs = runs.data(), .bytes_step = 3000}, 300, {.high_priority = true}).wait();
+  rt.submit_n(count{.runs = runs.data(), .bytes_step = most_of_the_arena(rt) / 52}, 300, {.high_priority = true})
+      .wait();
   endless.cancel();
   EXPECT_THAT([&] { endless.wait(); }, throws_with<batch_error>("cancelled"));
   EXPECT_TRUE(all_equal(runs, 1));

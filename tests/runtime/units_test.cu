@@ -170,8 +170,9 @@ TEST_P(units, in_a_plan_replay_with_new_arguments_all_in_flight) {
 TEST_P(units, in_device_memory_run_once_even_if_the_bound_is_wrong) {
   auto rt = make_plain_runtime(settings());
   for (const u32 size : {0U, 1U, 31U, scaled(50'000, 500)}) {
-    for (const demand most : {demand{100'000, 32, 1000}, demand{}, demand{20'000, 2}}) {
-      const auto on_device = rt.make_buffer(random_units(size, 7, 100'000, 32, 1000));
+    for (const demand most : {demand{half_the_arena(rt), 32, 1000}, demand{}, demand{20'000, 2}, demand{1 << 30, 33},
+                              demand{-1, 0}, demand{1e30, auto_warps}}) {
+      const auto on_device = rt.make_buffer(random_units(size, 7, half_the_arena(rt), 32, 1000));
       const auto runs = rt.make_buffer<u32>(size);
       rt.submit(probe{runs.data()}, device_units<probe_unit>{on_device.data(), size, most}).wait();
       EXPECT_TRUE(all_equal(runs, 1)) << size << " units";

@@ -158,6 +158,16 @@ struct misbehave {
 using plain_runtime = runtime<probe, spilling_probe, count, shift, misbehave>;
 plain_runtime make_plain_runtime(const options& settings, const detail::tuning& knobs = {});
 
+/// Bytes of which one unit fits the arena of any card, and two do not.
+inline u32 most_of_the_arena(const detail::runtime_base& rt) {
+  return static_cast<u32>(rt.info().max_shared_bytes * 2 / 3);
+}
+
+/// Bytes of which two units fit the arena of any card, and three do not.
+inline u32 half_the_arena(const detail::runtime_base& rt) {
+  return static_cast<u32>(rt.info().max_shared_bytes * 4 / 9);
+}
+
 /// `size` units whose bytes are log-uniform up to `most_bytes`, a tenth of them zero.
 inline std::vector<probe_unit> random_units(u32 size, u32 seed, std::size_t most_bytes, u32 most_warps = 1,
                                             u32 most_cost = 0) {

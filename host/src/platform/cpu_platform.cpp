@@ -10,6 +10,7 @@
 #include <warploom/host/platform.hpp>
 
 #include "machine.hpp"
+#include "platform/geometry.hpp"
 #include "support/text.hpp"
 
 namespace warploom {
@@ -33,13 +34,13 @@ std::vector<bool> have_gauges(const kernel& code) {
 class cpu_platform final : public platform {
  public:
   cpu_platform(const kernel& code, u32 seed)
-      : facts_{.name = "CPU back end",
-               .sm_count = std::clamp(std::thread::hardware_concurrency(), 2U, 4U),
-               .shared_bytes = shared_bytes,
-               .slice_ns = 400'000,
-               .sm_shared_bytes = shared_bytes + (1 << 10),
-               .sm_warps = 2 * most_warps,
-               .light = have_gauges(code)},
+      : facts_{as_environment_asks({.name = "CPU back end",
+                                    .sm_count = std::clamp(std::thread::hardware_concurrency(), 2U, 4U),
+                                    .shared_bytes = shared_bytes,
+                                    .slice_ns = 400'000,
+                                    .sm_shared_bytes = shared_bytes + (1 << 10),
+                                    .sm_warps = 2 * most_warps,
+                                    .light = have_gauges(code)})},
         program_{code.on_cpu, code.on_divergence},
         machine_{facts_.sm_count, code.block_warps, shared_bytes, seed},
         runner_{[this](const std::stop_token& stop) { run_launches(stop); }} {}

@@ -4,6 +4,7 @@
 #include <warploom/host/platform.hpp>
 
 #include "platform/cuda_calls.hpp"
+#include "platform/geometry.hpp"
 #include "support/environment.hpp"
 #include "support/waiting.hpp"
 
@@ -70,6 +71,7 @@ class cuda_platform final : public platform {
               .sm_warps = static_cast<u32>(properties.maxThreadsPerMultiProcessor) / warp_size};
     for (const void* gauge : code.gauges)
       facts_.light.push_back(gauge != nullptr && load_kernel(gauge).localSizeBytes == 0);
+    facts_ = as_environment_asks(std::move(facts_));
     total_memory_ = properties.totalGlobalMem;
     resident_ = make_stream();
     transfers_ = make_stream();

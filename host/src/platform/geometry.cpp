@@ -6,6 +6,7 @@
 #include <warploom/host/error.hpp>
 #include <warploom/host/parking.hpp>
 
+#include "support/environment.hpp"
 #include "support/text.hpp"
 
 namespace warploom::detail {
@@ -52,6 +53,14 @@ void size_node_pool(const options& settings, const kernel& code, pools& pool) {
 }
 
 }  // namespace
+
+device_facts as_environment_asks(device_facts facts) {
+  if (!switched_on("WARPLOOM_SMALL_SMS")) return facts;
+  facts.shared_bytes = smaller(facts.shared_bytes, 99U << 10);
+  facts.sm_shared_bytes = smaller(facts.sm_shared_bytes, 100U << 10);
+  facts.sm_warps = smaller(facts.sm_warps, 48U);
+  return facts;
+}
 
 grid choose_geometry(const device_facts& facts, const kernel& code, const options& settings, const tuning& knobs) {
   grid gpu{};

@@ -6,6 +6,9 @@
 
 namespace warploom::detail {
 
+/// With `WARPLOOM_SMALL_SMS`, cuts a device down to the limits of sm_86 and sm_89.
+device_facts as_environment_asks(device_facts facts);
+
 /// Everything in a `grid` but its memory. Throws if an option is out of range.
 grid choose_geometry(const device_facts& facts, const kernel& code, const options& settings, const tuning& knobs);
 
