@@ -1,11 +1,6 @@
 #include "io/line_reader.hpp"
 
-#include <zlib.h>
-
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
-#include <memory>
 
 #include "io/fields.hpp"
 
@@ -13,39 +8,8 @@ namespace warploom::io {
 namespace {
 
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-constexpr std::string_view no_break_space = "\xC2\xA0";
-constexpr unsigned chunk_bytes = 1 << 17;
-
-struct gzip_closer {
-  void operator()(gzFile file) const { gzclose(file); }
-};
 
 }  // namespace
-
-std::string read_text(const std::string& path) {
-  const auto failure = [&](const std::string& cause) { return input_error(path + ": " + cause); };
-  const std::unique_ptr<gzFile_s, gzip_closer> file(gzopen(path.c_str(), "rb"));
-  if (!file) throw failure(std::strerror(errno));
-
-  std::string text;
-  std::string chunk(chunk_bytes, '\0');
-  for (int count = 0; (count = gzread(file.get(), chunk.data(), chunk_bytes)) > 0;) {
-    if (std::memchr(chunk.data(), '\0', count) != nullptr) {
-      throw failure("binary or UTF-16 data; save it as ASCII or UTF-8 text, plain or gzip");
-    }
-    text.append(chunk.data(), count);
-  }
-
-  int status = Z_OK;
-  gzerror(file.get(), &status);
-  if (status == Z_ERRNO) throw failure(std::strerror(errno));
-  if (status == Z_BUF_ERROR) throw failure("the gzip data is truncated");
-  if (status != Z_OK) throw failure("the gzip data is damaged");
-
-  // Text pasted from a web page has these, and one after an id would silently become part of it.
-  for (std::size_t at = 0; (at = text.find(no_break_space, at)) != std::string::npos;) text[at] = text[at + 1] = ' ';
-  return text;
-}
 
 bool line_reader::next(std::string_view comment_marks) {
   while (!rest_.empty()) {

@@ -1,20 +1,12 @@
 #pragma once
 
 #include <cstddef>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 
+#include "io/input/input_error.hpp"
+
 namespace warploom::io {
-
-/// All that the readers throw. The message is one line: "FILE:LINE: cause", or "FILE: cause".
-struct input_error : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-/// The contents of a file, decompressed if it is gzip, with plain spaces for no-break ones.
-/// Refuses what is cut short, damaged or not text.
-std::string read_text(const std::string& path);
 
 /// Walks the lines of a text that are not blank, and knows where it is. This is the one place that deals with
 /// line ends (LF, CRLF, CR or none), byte-order marks and the spaces around a line.

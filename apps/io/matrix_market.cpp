@@ -9,6 +9,7 @@
 #include <set>
 
 #include "io/fields.hpp"
+#include "io/input/read_text.hpp"
 
 namespace warploom::io {
 namespace {

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "io/fields.hpp"
+#include "io/input/read_text.hpp"
 
 namespace warploom::io {
 namespace {

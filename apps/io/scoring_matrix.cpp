@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/fields.hpp"
+#include "io/input/read_text.hpp"
 
 namespace warploom::io {
 namespace {

@@ -1,6 +1,7 @@
 #include "io/sequences.hpp"
 
 #include "io/fields.hpp"
+#include "io/input/read_text.hpp"
 
 namespace warploom::io {
 namespace {

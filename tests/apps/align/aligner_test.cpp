@@ -6,6 +6,7 @@
 
 #include "align/reference.hpp"
 #include "io/fields.hpp"
+#include "io/input/read_text.hpp"
 #include "support/fixture.hpp"
 #include "support/test_files.hpp"
 

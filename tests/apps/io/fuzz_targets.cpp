@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "io/fields.hpp"
+#include "io/input/gzip_decoder.hpp"
 #include "io/matrix_market.hpp"
 #include "io/pair_list.hpp"
 #include "io/scoring_matrix.hpp"
@@ -59,9 +60,21 @@ void fuzz_scoring_matrix(std::string_view text) {
   for (const int score : matrix.scores) require(std::abs(score) <= largest_score);
 }
 
+void fuzz_gzip(std::string_view bytes) {
+  const auto unpack_in_pieces = [&](std::size_t piece) {
+    gzip_decoder decoder("file");
+    std::string text;
+    for (std::size_t at = 0; at < bytes.size(); at += piece) decoder.unpack(bytes.substr(at, piece), text);
+    decoder.finish();
+    return text;
+  };
+  require(unpack_in_pieces(bytes.size()) == unpack_in_pieces(1));
+}
+
 auto chosen_target() {
   const char* const variable = std::getenv("FUZZ_READER");
   const std::string_view name = variable != nullptr ? variable : "sequences";
+  if (name == "gzip") return fuzz_gzip;
   if (name == "matrix_market") return fuzz_matrix_market;
   if (name == "pair_list") return fuzz_pair_list;
   if (name == "scoring_matrix") return fuzz_scoring_matrix;

@@ -1,7 +1,5 @@
 #include "io/sequences.hpp"
 
-#include <zlib.h>
-
 #include "apps/io/saved_forms.hpp"
 #include "support/test_files.hpp"
 
@@ -41,46 +39,6 @@ TEST(sequences, a_refusal_names_the_line_and_the_cause) {
   for (const test::refusal& each : cases) {
     EXPECT_THAT([&] { parse_sequences(each.text, "f"); }, is_refused(each.place, each.cause)) << each.text;
   }
-}
-
-std::string gzip(test::scratch_folder& folder, const std::string& text) {
-  gzFile file = gzopen(folder.path("packed").c_str(), "wb");
-  EXPECT_EQ(gzputs(file, text.c_str()), std::ssize(text));
-  EXPECT_EQ(gzclose(file), Z_OK);
-  return folder.read("packed");
-}
-
-TEST(read_text, unpacks_gzip_of_several_members) {
-  test::scratch_folder folder;
-  const std::string first(400'000, 'A');
-  EXPECT_EQ(read_text(folder.write("f", gzip(folder, first) + gzip(folder, "tail"))), first + "tail");
-}
-
-TEST(read_text, a_no_break_space_ends_an_id) {
-  test::scratch_folder folder;
-  EXPECT_EQ(read_sequences(folder.write("f", ">id\xC2\xA0text\nMK\n")).at(0).id, "id");
-}
-
-TEST(read_text, refuses_gzip_cut_anywhere) {
-  test::scratch_folder folder;
-  const std::string packed = gzip(folder, ">a\nACGTTGCAAGCTAGCTAGGATCGAT\n");
-  for (std::size_t size = 2; size < packed.size(); ++size) {
-    const std::string path = folder.write("f", packed.substr(0, size));
-    EXPECT_THAT([&] { read_text(path); }, is_refused(path, "truncated")) << size;
-  }
-}
-
-TEST(read_text, names_what_is_wrong_with_a_file) {
-  test::scratch_folder folder;
-  std::string damaged = gzip(folder, ">a\nACGT\n");
-  damaged[damaged.size() - 6] ^= 1;
-  const auto expect_refusal = [](const std::string& path, const std::string& cause) {
-    EXPECT_THAT([&] { read_text(path); }, is_refused(path, cause));
-  };
-  expect_refusal(folder.write("flipped", damaged), "gzip data is damaged");
-  expect_refusal(folder.write("wide", std::string_view("\xFF\xFE>\0a\0", 6)), "UTF-16");
-  expect_refusal(folder.path("missing"), "No such file");
-  expect_refusal(folder.path(""), "Is a directory");
 }
 
 TEST(sequences, real_files_have_their_recorded_sizes) {
