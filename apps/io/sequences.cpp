@@ -15,15 +15,22 @@ sequence start_record(const line_reader& lines) {
   return {.id = std::string(id)};
 }
 
+const char* advice_for(char stray) {
+  switch (stray) {
+    case '-': return "; remove the gaps of an alignment first";
+    case '.': return "; it may be a stop codon (write *), an unknown base (write N) or a gap (remove the gaps)";
+    case '>':
+    case '@': return "; a header must start its own line, after a whole record";
+    default: return "";
+  }
+}
+
 void append_letters(const line_reader& lines, sequence& record) {
   for (const char c : lines.line()) {
     if (is_letter(c) || c == '*') {
       record.letters += to_upper(c);
     } else if (!is_space(c)) {
-      const char* const advice = c == '-' || c == '.'   ? "; remove the gaps of an alignment first"
-                                 : c == '>' || c == '@' ? "; a header must start its own line, after a whole record"
-                                                        : "";
-      lines.fail(quote({&c, 1}) + " in the sequence of " + quote(record.id) + " is not a letter" + advice);
+      lines.fail(quote({&c, 1}) + " in the sequence of " + quote(record.id) + " is not a letter" + advice_for(c));
     }
   }
 }

@@ -79,6 +79,16 @@ TEST_F(align_program, bad_input_is_one_line_and_leaves_the_output_alone) {
   }
 }
 
+TEST_F(align_program, the_advice_on_a_dot_leads_to_the_score_with_a_stop_codon) {
+  folder.write("dot.fa", ">a\nWWW.WWW.\n");
+  folder.write("star.fa", ">a\nWWW*WWW*\n");
+  folder.write("p.fa", ">p\nWWWLWWW\n");
+  EXPECT_EQ(run("dot.fa p.fa"), 1);
+  EXPECT_THAT(errors, HasSubstr("stop codon (write *)"));
+  ASSERT_EQ(run("star.fa p.fa"), 0) << errors;
+  EXPECT_EQ(output, "a\tp\t62\n");  // 11 for each W, and -4 for the stop
+}
+
 TEST_F(align_program, a_full_disk_is_an_error) {
   EXPECT_EQ(run("q.fa t.fq >/dev/full"), 1);
   EXPECT_THAT(errors, HasSubstr("No space left"));
