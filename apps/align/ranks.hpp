@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 namespace warploom::align {
@@ -15,6 +16,10 @@ struct ranks {
 
 /// Call once, first. Throws if this build cannot take part in the job that started it.
 ranks join_job();
+
+/// io::read_text on rank 0, whose text all ranks return: mpirun gives the others no standard input, and a pipe can be
+/// read only once. Every rank must call it.
+std::string read_on_first_rank(const std::string& path);
 
 /// Leaves on rank 0 the sum of all ranks' `values`. Every rank must call it.
 void sum_on_first_rank(std::vector<std::int64_t>& values);

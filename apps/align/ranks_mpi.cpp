@@ -5,9 +5,12 @@
 #include <cstdlib>
 
 #include "align/ranks.hpp"
+#include "io/input/read_text.hpp"
 
 namespace warploom::align {
 namespace {
+
+constexpr std::size_t piece = std::size_t{1} << 24;  // MPI counts in int
 
 /// On its own, MPI_Init starts a daemon, which takes longer than most runs.
 bool started_by_launcher() {
@@ -38,11 +41,25 @@ ranks join_job() {
   return job;
 }
 
+std::string read_on_first_rank(const std::string& path) {
+  if (!joined()) return io::read_text(path);
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  std::string text = rank == 0 ? io::read_text(path) : std::string();
+  std::uint64_t size = text.size();
+  MPI_Bcast(&size, 1, MPI_UINT64_T, 0, MPI_COMM_WORLD);
+  text.resize(size);
+  for (std::size_t first = 0; first < text.size(); first += piece) {
+    const int count = static_cast<int>(std::min(piece, text.size() - first));
+    MPI_Bcast(&text[first], count, MPI_CHAR, 0, MPI_COMM_WORLD);
+  }
+  return text;
+}
+
 void sum_on_first_rank(std::vector<std::int64_t>& values) {
   if (!joined()) return;
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  constexpr std::size_t piece = std::size_t{1} << 24;  // MPI counts in int
   for (std::size_t first = 0; first < values.size(); first += piece) {
     const int count = static_cast<int>(std::min(piece, values.size() - first));
     MPI_Reduce(rank == 0 ? MPI_IN_PLACE : &values[first], rank == 0 ? &values[first] : nullptr, count, MPI_INT64_T,

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "align/ranks.hpp"
+#include "io/input/read_text.hpp"
 
 namespace warploom::align {
 
@@ -17,6 +18,8 @@ ranks join_job() {
   }
   return {};
 }
+
+std::string read_on_first_rank(const std::string& path) { return io::read_text(path); }
 
 void sum_on_first_rank(std::vector<std::int64_t>& /*values*/) {}
 

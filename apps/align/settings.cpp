@@ -2,11 +2,13 @@
 
 #include <cstdlib>
 
+#include "align/ranks.hpp"
+
 namespace warploom::align {
 
 settings::settings(app::command_line& line) : line_(line) {
   constexpr int most = io::largest_score;
-  line.option("QUERIES", queries_, "FASTA or FASTQ, plain or gzip (default: a built-in workload)");
+  line.option("QUERIES", queries_, "FASTA or FASTQ, plain or gzip; - is standard input (default: a built-in workload)");
   line.option("TARGETS", targets_, "The same; record i is aligned with query i");
   line.option("--pairs", pairs_, "Align the ids in the first two columns of this file instead");
   line.option("--matrix", matrix_, "A scoring matrix in NCBI's format (default: BLOSUM62)");
@@ -27,7 +29,7 @@ scoring settings::load_scoring() const {
     if (line_.given("--matrix")) throw app::usage_error("--matrix cannot be combined with --match or --mismatch");
     rules.matrix = match_matrix(match_, -std::abs(mismatch_));
   } else if (line_.given("--matrix")) {
-    rules.matrix = io::read_scoring_matrix(matrix_);
+    rules.matrix = io::parse_scoring_matrix(read_on_first_rank(matrix_), io::input_name(matrix_));
   }
   return rules;
 }
@@ -42,7 +44,7 @@ workload settings::load_workload() const {
   if (line_.given("--count") || line_.given("--seed")) {
     throw app::usage_error("--count and --seed apply only to the built-in workload");
   }
-  return read_workload(queries_, targets_, pairs_);
+  return read_workload(queries_, targets_, pairs_, read_on_first_rank);
 }
 
 }  // namespace warploom::align

@@ -16,6 +16,7 @@ class settings {
   explicit settings(app::command_line& line);
 
   [[nodiscard]] bool built_in() const { return !line_.given("QUERIES"); }
+  /// Every rank must call these two, in the same order.
   [[nodiscard]] scoring load_scoring() const;
   [[nodiscard]] workload load_workload() const;
 

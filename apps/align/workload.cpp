@@ -34,20 +34,23 @@ std::string mutate(const std::string& original, std::mt19937_64& random) {
 
 }  // namespace
 
-workload read_workload(const std::string& queries_path, const std::string& targets_path,
-                       const std::string& pairs_path) {
-  workload work{.queries = io::read_sequences(queries_path)};
-  work.targets = targets_path == queries_path ? work.queries : io::read_sequences(targets_path);
+workload read_workload(const std::string& queries_path, const std::string& targets_path, const std::string& pairs_path,
+                       const std::function<std::string(const std::string&)>& read) {
+  const std::string queries_name = io::input_name(queries_path);
+  const std::string targets_name = io::input_name(targets_path);
+  workload work{.queries = io::parse_sequences(read(queries_path), queries_name)};
+  work.targets = targets_path == queries_path ? work.queries : io::parse_sequences(read(targets_path), targets_name);
 
   if (!pairs_path.empty()) {
-    io::pair_list list = io::read_pair_list(pairs_path, work.queries, work.targets);
-    if (!list.header.empty()) std::cerr << pairs_path + ": taking " + io::quote(list.header) + " for a header row\n";
+    const std::string name = io::input_name(pairs_path);
+    io::pair_list list = io::parse_pair_list(read(pairs_path), name, work.queries, work.targets);
+    if (!list.header.empty()) std::cerr << name + ": taking " + io::quote(list.header) + " for a header row\n";
     work.pairs = std::move(list.pairs);
     return work;
   }
   if (work.queries.size() != work.targets.size()) {
-    throw io::input_error("unequal record counts: " + std::to_string(work.queries.size()) + " in " + queries_path +
-                          " and " + std::to_string(work.targets.size()) + " in " + targets_path +
+    throw io::input_error("unequal record counts: " + std::to_string(work.queries.size()) + " in " + queries_name +
+                          " and " + std::to_string(work.targets.size()) + " in " + targets_name +
                           "; name the pairs with --pairs");
   }
   for (std::size_t i = 0; i < work.queries.size(); ++i) work.pairs.push_back({i, i});

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
+#include "io/input/read_text.hpp"
 #include "io/pair_list.hpp"
 #include "io/sequences.hpp"
 
@@ -21,8 +23,9 @@ struct workload {
   }
 };
 
-/// Pairs the ids that `pairs_path` lists or, if it is empty, record i with record i.
-workload read_workload(const std::string& queries_path, const std::string& targets_path, const std::string& pairs_path);
+/// Pairs the ids that `pairs_path` lists or, if it is empty, record i with record i. `read` gives a path's text.
+workload read_workload(const std::string& queries_path, const std::string& targets_path, const std::string& pairs_path,
+                       const std::function<std::string(const std::string&)>& read = io::read_text);
 
 /// Random proteins with lognormal lengths. Every fourth target is a mutated copy of its query.
 workload generate_workload(std::size_t pairs, std::uint64_t seed);

@@ -172,7 +172,9 @@ std::vector<matrix_entry> read_entries(line_reader& lines, const header& format)
 
 }  // namespace
 
-csr_matrix read_matrix_market(const std::string& path) { return parse_matrix_market(read_text(path), path); }
+csr_matrix read_matrix_market(const std::string& path) {
+  return parse_matrix_market(read_text(path), input_name(path));
+}
 
 csr_matrix parse_matrix_market(std::string_view text, const std::string& name) {
   line_reader lines(text, name);

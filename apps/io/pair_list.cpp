@@ -5,7 +5,6 @@
 #include <unordered_map>
 
 #include "io/fields.hpp"
-#include "io/input/read_text.hpp"
 
 namespace warploom::io {
 namespace {
@@ -98,11 +97,6 @@ bool looks_like_column_name(std::string_view name) {
 }
 
 }  // namespace
-
-pair_list read_pair_list(const std::string& path, const std::vector<sequence>& queries,
-                         const std::vector<sequence>& targets) {
-  return parse_pair_list(read_text(path), path, queries, targets);
-}
 
 pair_list parse_pair_list(std::string_view text, const std::string& name, const std::vector<sequence>& queries,
                           const std::vector<sequence>& targets) {

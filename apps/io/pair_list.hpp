@@ -22,13 +22,9 @@ struct pair_list {
   std::string header;                ///< the first row, if it was taken for column names; tell the user
 };
 
-/// Reads a table, plain or gzip, whose first two columns hold a query id and a target id. Columns are separated by
-/// tabs, commas, semicolons or spaces, and may be quoted. Throws input_error, also for an id that names no record or
-/// several different ones.
-pair_list read_pair_list(const std::string& path, const std::vector<sequence>& queries,
-                         const std::vector<sequence>& targets);
-
-/// The same from text in memory. `name` is for messages.
+/// Parses a table whose first two columns hold a query id and a target id. Columns are separated by tabs, commas,
+/// semicolons or spaces, and may be quoted. `name` is for messages. Throws input_error, also for an id that names no
+/// record or several different ones.
 pair_list parse_pair_list(std::string_view text, const std::string& name, const std::vector<sequence>& queries,
                           const std::vector<sequence>& targets);
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "io/fields.hpp"
-#include "io/input/read_text.hpp"
 
 namespace warploom::io {
 namespace {
@@ -43,8 +42,6 @@ int parse_score(const line_reader& lines, const std::string& word) {
 }
 
 }  // namespace
-
-scoring_matrix read_scoring_matrix(const std::string& path) { return parse_scoring_matrix(read_text(path), path); }
 
 scoring_matrix parse_scoring_matrix(std::string_view text, const std::string& name) {
   line_reader lines(text, name);

@@ -21,10 +21,7 @@ struct scoring_matrix {
   bool operator==(const scoring_matrix&) const = default;
 };
 
-/// Reads a matrix in NCBI's format, plain or gzip: a row of letters, then a row of scores for each. Throws input_error.
-scoring_matrix read_scoring_matrix(const std::string& path);
-
-/// The same from text in memory. `name` is for messages.
+/// Parses NCBI's format: a row of letters, then a row of scores for each. `name` is for messages. Throws input_error.
 scoring_matrix parse_scoring_matrix(std::string_view text, const std::string& name);
 
 }  // namespace warploom::io

@@ -75,7 +75,9 @@ sequence parse_fastq_record(line_reader& lines) {
 
 }  // namespace
 
-std::vector<sequence> read_sequences(const std::string& path) { return parse_sequences(read_text(path), path); }
+std::vector<sequence> read_sequences(const std::string& path) {
+  return parse_sequences(read_text(path), input_name(path));
+}
 
 std::vector<sequence> parse_sequences(std::string_view text, const std::string& name) {
   line_reader lines(text, name);

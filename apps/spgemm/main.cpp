@@ -31,7 +31,8 @@ struct arguments {
 
 /// B, unless it is A itself.
 std::optional<io::csr_matrix> load_b(const arguments& args, const io::csr_matrix& a) {
-  if (args.b_path.empty()) return args.transpose_b ? std::optional(transpose(a)) : std::nullopt;
+  if (args.b_path.empty() || args.b_path == args.a_path)
+    return args.transpose_b ? std::optional(transpose(a)) : std::nullopt;
   io::csr_matrix b = io::read_matrix_market(args.b_path);
   if (args.transpose_b) b = transpose(b);
   return b;
@@ -107,7 +108,7 @@ int main(int argc, char** argv) {
   spgemm::arguments args;
   app::command_line line("warploom-spgemm", "Multiplies two sparse matrices: C = A * B in double precision.",
                          args.common);
-  line.option("A", args.a_path, "Matrix Market file, plain or gzip (default: a built-in matrix)");
+  line.option("A", args.a_path, "Matrix Market file, plain or gzip; - is standard input (default: a built-in matrix)");
   line.option("B", args.b_path, "Matrix Market file (default: A)");
   line.flag("--transpose-b", args.transpose_b, "Multiply by the transpose of B");
   line.option("--rows", args.rows, "Rows of the built-in matrix", 1, 10'000'000);

@@ -65,7 +65,14 @@ std::string read_to_end(std::FILE* file, const std::string& name) {
 
 }  // namespace
 
+std::string input_name(const std::string& path) { return path == "-" ? "standard input" : path; }
+
 std::string read_text(const std::string& path) {
+  if (path == "-") {
+    if (std::feof(stdin) != 0)
+      throw input_error("standard input: '-' is given for two inputs, but can be read only once");
+    return read_to_end(stdin, input_name(path));
+  }
   const std::unique_ptr<std::FILE, file_closer> file(std::fopen(path.c_str(), "rb"));
   if (!file) throw input_error(path + ": " + std::strerror(errno));
   return read_to_end(file.get(), path);

@@ -1,6 +1,6 @@
 warploom_add_test(app_align_test
   SOURCES aligner_test.cpp planner_test.cpp program_test.cpp
-  LIBRARIES warploom_align warploom_test_fixture
+  LIBRARIES warploom_align warploom_test_fixture ZLIB::ZLIB
   PROGRAMS warploom-align)
 target_compile_definitions(app_align_test PRIVATE
   WARPLOOM_MPI_LAUNCHER="$<TARGET_PROPERTY:warploom-align,WARPLOOM_MPI_LAUNCHER>")

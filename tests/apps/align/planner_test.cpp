@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "align/reference.hpp"
+#include "io/input/read_text.hpp"
 #include "support/test_files.hpp"
 
 namespace warploom::align {
@@ -34,7 +35,7 @@ TEST(reference, scores_small_cases_that_can_be_checked_by_eye) {
 TEST(scoring, the_built_in_matrix_is_ncbis) {
   const std::string path = test::data_file("protein/BLOSUM62");
   if (path.empty()) GTEST_SKIP() << "no BLOSUM62 file";
-  EXPECT_EQ(blosum62(), io::read_scoring_matrix(path));
+  EXPECT_EQ(blosum62(), io::parse_scoring_matrix(io::read_text(path), path));
 }
 
 TEST(planner, widens_only_the_pair_that_would_end_the_batch_alone) {

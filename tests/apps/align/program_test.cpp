@@ -3,6 +3,7 @@
 #include <warploom/warploom.hpp>
 
 #include "apps/common/run_program.hpp"
+#include "apps/io/gzip_files.hpp"
 
 namespace warploom::align {
 namespace {
@@ -47,6 +48,21 @@ TEST_F(align_program, takes_pairs_scores_and_an_output_file) {
   EXPECT_EQ(output, "q1\tt1\t23\nq2\tt2\t8\n");
 }
 
+TEST_F(align_program, any_input_may_be_standard_input) {
+  folder.write("pairs", "q2 t2\nq1 t1\n");
+  folder.write("matrix", "  W X\nW 7 0\nX 0 1\n");
+  folder.write("q.gz", test::bgzip(">q1\nWWCWH\n", 4) + test::gzip(">q2\nAAAAGGGG\n"));
+  for (const auto& [arguments, scores] : {std::pair("- t.fq <q.fa", "q1\tt1\t40\nq2\tt2\t32\n"),
+                                          {"- t.fq <q.gz", "q1\tt1\t40\nq2\tt2\t32\n"},
+                                          {"q.fa - <t.fq", "q1\tt1\t40\nq2\tt2\t32\n"},
+                                          {"- - <q.fa", "q1\tq1\t50\nq2\tq2\t40\n"},
+                                          {"q.fa t.fq --pairs - <pairs", "q2\tt2\t32\nq1\tt1\t40\n"},
+                                          {"q.fa t.fq --matrix - <matrix", "q1\tt1\t23\nq2\tt2\t8\n"}}) {
+    EXPECT_EQ(run(arguments), 0) << errors;
+    EXPECT_EQ(output, scores) << arguments;
+  }
+}
+
 TEST_F(align_program, checks_its_built_in_workload) {
   ASSERT_EQ(run("--count 100"), 0) << errors;
   EXPECT_THAT(errors, HasSubstr("All 100 scores match"));
@@ -59,6 +75,8 @@ TEST_F(align_program, bad_input_is_one_line_and_leaves_the_output_alone) {
   folder.write("one.fa", ">a\nAC\n");
   folder.write("pairs", "q1\tt1\nq1\tt9\n");
   folder.write("matrix", "A\nA 1\n");
+  folder.write("cut.gz", test::bgzip_block(">q1\nWWCWH\n>q2\nAAAA"));
+  folder.write("mixed.gz", test::gzip(">a\nAC\n") + ">b\nAC\n");
   struct mistake {
     const char* arguments;
     int exit_code;
@@ -69,6 +87,15 @@ TEST_F(align_program, bad_input_is_one_line_and_leaves_the_output_alone) {
                               {"q.fa one.fa", 1, "unequal record counts"},
                               {"q.fa t.fq --pairs pairs", 1, "pairs:2: unknown target id 't9'"},
                               {"q.fa t.fq --matrix matrix", 1, "neither the letter W"},
+                              {"cut.gz t.fq", 1, "cut.gz: the bgzip data is truncated"},
+                              {"mixed.gz mixed.gz", 1, "mixed.gz: plain text or other data follows the gzip data"},
+                              {"- t.fq <cut.gz", 1, "standard input: the bgzip data is truncated"},
+                              {"- t.fq", 1, "standard input: the file is empty"},
+                              {"q.fa - <one.fa", 1, "1 in standard input"},
+                              {"q.fa t.fq --pairs - <pairs", 1, "standard input:2: unknown target id"},
+                              {"q.fa t.fq --matrix - <q.fa", 1, "standard input:1: expected the row of letters"},
+                              {"- t.fq --pairs - <q.fa", 1, "standard input: '-' is given for two inputs"},
+                              {"- t.fq --matrix - <matrix", 1, "standard input: '-' is given for two inputs"},
                               {"q.fa", 2, "TARGETS"},
                               {"q.fa t.fq --matrix matrix --match 1", 2, "--matrix"},
                               {"q.fa t.fq --gap-open 1 --gap-extend 2", 2, "--gap-extend"},
@@ -144,6 +171,19 @@ TEST_F(mpi_test, two_ranks_on_the_gpu_write_what_one_process_does) {
 }
 
 TEST_F(mpi_test, a_rank_may_have_no_pairs) { expect_output_of_one_process(3, "q.fa t.fq"); }
+
+TEST_F(mpi_test, all_ranks_get_standard_input) {
+  folder.write("pairs", "q2 t2\nq1 t1\nq1 t2\n");
+  folder.write("matrix", "  W X\nW 7 0\nX 0 1\n");
+  for (const char* arguments : {"- t.fq <q.fa", "q.fa t.fq --pairs - <pairs", "q.fa t.fq --matrix - <matrix"}) {
+    expect_output_of_one_process(2, arguments);
+  }
+}
+
+TEST_F(mpi_test, an_input_that_cannot_be_read_ends_the_job) {
+  EXPECT_EQ(run_ranks(2, "q.fa missing"), 1);
+  EXPECT_THAT(errors, HasSubstr("missing: No such file"));
+}
 
 TEST_F(mpi_test, one_failing_rank_ends_the_job_with_its_message) {
   EXPECT_EQ(run_ranks(2, "q.fa t.fq -o missing/out"), 1);  // only rank 0 writes

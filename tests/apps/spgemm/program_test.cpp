@@ -76,6 +76,14 @@ TEST_P(spgemm_program, transposes_b) {
   EXPECT_EQ(io::read_matrix_market(folder.path("c.mtx")), io::to_csr(2, 2, {{0, 0, 5}, {1, 1, 9}}));
 }
 
+TEST_P(spgemm_program, either_matrix_or_both_may_be_standard_input) {
+  const std::string banner = "%%MatrixMarket matrix coordinate real general\n";
+  EXPECT_EQ(run("- b.mtx <a.mtx").output, banner + "2 1 2\n1 1 0\n2 1 1.5\n");
+  EXPECT_EQ(run("a.mtx - <b.mtx").output, banner + "2 1 2\n1 1 0\n2 1 1.5\n");
+  EXPECT_EQ(run("- - --transpose-b <a.mtx").output, banner + "2 2 2\n1 1 5\n2 2 9\n");
+  expect_refusal("a.mtx -", 1, "standard input: the file is empty");
+}
+
 TEST_P(spgemm_program, names_what_is_wrong_and_keeps_the_output) {
   folder.write("complex.mtx", "%%MatrixMarket matrix coordinate complex general\n1 1 1\n1 1 2 3\n");
   expect_refusal("a.mtx", 1, "2 x 3 matrix by a 2 x 3 matrix");
