@@ -56,7 +56,7 @@ std::vector<std::int64_t> align_pairs(const workload& work, std::span<const io::
   std::fprintf(stderr, "Aligned %zu pairs, %.0f cells, in %.2f ms\n", pairs.size(), cells, taken.count());
 
   std::vector<std::int64_t> scores = engine.scores();
-  if (compare) compare_with_rivals(engine, input, std::cerr);
+  if (compare && !pairs.empty()) compare_with_rivals(engine, input, std::cerr);
   return scores;
 }
 

@@ -32,6 +32,17 @@ std::string mutate(const std::string& original, std::mt19937_64& random) {
   return letters;
 }
 
+void say_how_it_was_read(const io::pair_list& list, const std::string& name) {
+  const auto say = [&](const std::string& remark) { std::cerr << name + ": " + remark + "\n"; };
+  const std::string columns = std::to_string(list.index_columns + 1) + " and " + std::to_string(list.index_columns + 2);
+  if (!list.header.empty()) say("taking " + io::quote(list.header) + " for a header row");
+  if (list.index_columns > 0) say("taking the ids from columns " + columns + ", after an index");
+  if (list.is_ambiguous) {
+    say("warning: aligning columns " + columns + ", but the next holds ids too; remove any index column");
+  }
+  if (list.pairs.empty()) say("there are no pairs to align");
+}
+
 }  // namespace
 
 workload read_workload(const std::string& queries_path, const std::string& targets_path, const std::string& pairs_path,
@@ -44,7 +55,7 @@ workload read_workload(const std::string& queries_path, const std::string& targe
   if (!pairs_path.empty()) {
     const std::string name = io::input_name(pairs_path);
     io::pair_list list = io::parse_pair_list(read(pairs_path), name, work.queries, work.targets);
-    if (!list.header.empty()) std::cerr << name + ": taking " + io::quote(list.header) + " for a header row\n";
+    say_how_it_was_read(list, name);
     work.pairs = std::move(list.pairs);
     return work;
   }

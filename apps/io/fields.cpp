@@ -39,6 +39,27 @@ std::string_view take_word(std::string_view& text) {
   return {first, last};
 }
 
+std::string take_field(std::string_view& rest, char separator) {
+  if (is_space(separator)) rest = trim(rest);  // columns padded to line up
+  const bool has_quotes = trim(rest).starts_with('"');
+  bool inside_quotes = false;
+  std::string field;
+  while (!rest.empty()) {
+    const char c = rest.front();
+    rest.remove_prefix(1);
+    if (!inside_quotes && (c == separator || (separator == ' ' && is_space(c)))) break;
+    if (c != '"' || !has_quotes) {
+      field += c;
+    } else if (inside_quotes && rest.starts_with('"')) {
+      field += c;
+      rest.remove_prefix(1);
+    } else {
+      inside_quotes = !inside_quotes;
+    }
+  }
+  return std::string(trim(field));
+}
+
 std::optional<double> parse_real(std::string_view word) {
   double value = 0;
   if (parse_whole_word(word, value) == std::errc{}) return value;

@@ -19,6 +19,12 @@ std::string_view trim(std::string_view text);
 /// Removes the first word from `text` and returns it; empty if there is none.
 std::string_view take_word(std::string_view& text);
 
+/// What may separate the columns of a table, with the least likely to be part of a field first.
+inline constexpr std::string_view column_separators = "\t,; ";
+
+/// Removes the first field and its separator from `rest`. Quotes work as in CSV.
+std::string take_field(std::string_view& rest, char separator);
+
 /// A number in C or Fortran notation (1.5e3, +.5, 1.5D3). Empty if it is anything else, or too large for a double.
 std::optional<double> parse_real(std::string_view word);
 /// A whole number, also when it is spelled as a real one (4.0, 1e3).

@@ -22,9 +22,11 @@ bool line_reader::next(std::string_view comment_marks) {
 
     // On any line, since files are often joined with cat.
     if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
+    const bool is_indented = !line.empty() && is_space(line.front());
     line = trim(line);
     if (line.empty() || comment_marks.find(line.front()) != std::string_view::npos) continue;
     line_ = line;
+    is_indented_ = is_indented;
     number_ = lines_passed_;
     return true;
   }

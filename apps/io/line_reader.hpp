@@ -20,6 +20,7 @@ class line_reader {
 
   /// The current line, never empty, without the spaces around it.
   [[nodiscard]] std::string_view line() const { return line_; }
+  [[nodiscard]] bool is_indented() const { return is_indented_; }
   [[nodiscard]] std::size_t number() const { return number_; }
   [[nodiscard]] std::size_t bytes_left() const { return rest_.size(); }
 
@@ -32,6 +33,7 @@ class line_reader {
   std::string_view rest_;
   std::string name_;
   std::string_view line_;
+  bool is_indented_ = false;
   std::size_t number_ = 0;
   std::size_t lines_passed_ = 0;
 };

@@ -5,11 +5,13 @@
 #include <unordered_map>
 
 #include "io/fields.hpp"
+#include "io/pair_header.hpp"
 
 namespace warploom::io {
 namespace {
 
-constexpr std::string_view separators = "\t,; ";
+/// A table gains one each time that it is loaded and saved.
+constexpr std::size_t most_index_columns = 4;
 
 /// Finds a record by its id. Case matters only where it tells two ids apart.
 class id_index {
@@ -27,8 +29,8 @@ class id_index {
 
   [[nodiscard]] bool knows(const std::string& id) const { return any_case_.contains(to_upper(id)); }
 
+  /// `id` must be known.
   [[nodiscard]] std::size_t find(const std::string& id, const line_reader& lines) const {
-    if (!knows(id)) lines.fail("unknown " + role_ + " id " + quote(id));
     const std::size_t position = exact_.contains(id) ? exact_.at(id) : any_case_.at(to_upper(id));
     if (position == ambiguous) lines.fail("the " + role_ + " id " + quote(id) + " names several different records");
     return position;
@@ -43,89 +45,110 @@ class id_index {
   positions any_case_;
 };
 
-/// Removes the first field and its separator from `rest`. Quotes work as in CSV.
-std::string take_field(std::string_view& rest, char separator) {
-  if (is_space(separator)) rest = trim(rest);  // columns padded to line up
-  const bool has_quotes = trim(rest).starts_with('"');
-  bool inside_quotes = false;
-  std::string field;
-  while (!rest.empty()) {
-    const char c = rest.front();
-    rest.remove_prefix(1);
-    if (!inside_quotes && (c == separator || (separator == ' ' && is_space(c)))) break;
-    if (c != '"' || !has_quotes) {
-      field += c;
-    } else if (inside_quotes && rest.starts_with('"')) {
-      field += c;
-      rest.remove_prefix(1);
-    } else {
-      inside_quotes = !inside_quotes;
-    }
-  }
-  return std::string(trim(field));
-}
-
 struct row {
+  std::string index;  // the field before the query's
   std::string query;
   std::string target;
+  int known_ids = -1;  // negative if the row lacks a field
 };
 
-/// An id may hold a comma or a semicolon, so this takes the separator that yields the most known ids.
-row split_row(std::string_view line, const id_index& queries, const id_index& targets) {
-  row best;
-  int most_known = -1;
-  for (const char separator : separators) {
-    std::string_view rest = line;
-    row candidate{take_field(rest, separator), take_field(rest, separator)};
-    if (candidate.query.empty() || candidate.target.empty()) continue;
-    const int known = (queries.knows(candidate.query) ? 1 : 0) + (targets.knows(candidate.target) ? 1 : 0);
-    if (known == 2) return candidate;
-    if (known > most_known) best = std::move(candidate);
-    most_known = std::max(most_known, known);
-  }
-  return best;
-}
+class pair_table {
+ public:
+  pair_table(const std::vector<sequence>& queries, const std::vector<sequence>& targets)
+      : queries_(queries, "query"), targets_(targets, "target") {}
 
-/// True for "query", "Target ID" or "seq_2", and false for accessions, so that a mistyped first pair is an error.
-bool looks_like_column_name(std::string_view name) {
-  if (name.ends_with('1') || name.ends_with('2')) name.remove_suffix(1);
-  const auto fits = [](char c) {
-    const bool beyond_ascii = (c & 0x80) != 0;
-    return is_letter(c) || beyond_ascii || std::string_view(" _-.()").find(c) != std::string_view::npos;
-  };
-  return !name.empty() && std::all_of(name.begin(), name.end(), fits);
-}
+  void add_line(const line_reader& lines) {
+    if (!is_row(lines.line()) || lines.line() == list_.header) return;  // tables joined with cat repeat their header
+    if (is_at_start() && take_header(lines)) return;
+    if (list_.pairs.empty()) list_.index_columns = count_index_columns(lines.line());
+    add_pair(lines);
+  }
+
+  pair_list finish(const line_reader& lines) && {
+    if (list_.pairs.empty() && !list_.header.empty() && !header_.has_usual_names) {
+      lines.fail_file("no pairs: its only row, " + quote(list_.header) + ", has unknown ids");
+    }
+    return std::move(list_);
+  }
+
+ private:
+  /// An id may hold a comma or a semicolon, so this takes the separator that yields the most known ids.
+  [[nodiscard]] row split(std::string_view line, std::size_t index_columns) const {
+    row best;
+    for (const char separator : column_separators) {
+      std::string_view rest = line;
+      row candidate;
+      for (std::size_t i = 0; i < index_columns; ++i) candidate.index = take_field(rest, separator);
+      candidate.query = take_field(rest, separator);
+      candidate.target = take_field(rest, separator);
+      if (candidate.query.empty() || candidate.target.empty()) continue;
+      candidate.known_ids = (queries_.knows(candidate.query) ? 1 : 0) + (targets_.knows(candidate.target) ? 1 : 0);
+      if (candidate.known_ids > best.known_ids) best = std::move(candidate);
+      if (best.known_ids == 2) break;
+    }
+    return best;
+  }
+
+  [[nodiscard]] bool is_at_start() const { return list_.pairs.empty() && list_.header.empty(); }
+
+  [[nodiscard]] bool is_row(std::string_view line) const {
+    if (line.find_first_not_of("\t,; \"") == std::string_view::npos) return false;  // a spreadsheet's empty row
+    if (is_at_start() && line.starts_with("sep=")) return false;                    // Excel's hint
+    return line.front() != '#' || queries_.knows(split(line, 0).query);
+  }
+
+  bool take_header(const line_reader& lines) {
+    const auto is_id = [&](const std::string& field) { return queries_.knows(field) || targets_.knows(field); };
+    const std::optional<pair_header> header = parse_pair_header(lines, is_id);
+    if (!header) return false;
+    if (header->index_columns == 0 && split(lines.line(), 0).known_ids > 0) return false;  // by another separator
+    header_ = *header;
+    list_.header = lines.line();
+    return true;
+  }
+
+  /// As many as the header shows, unless the first pair's ids lie further left, or further right after row numbers.
+  [[nodiscard]] std::size_t count_index_columns(std::string_view line) const {
+    std::size_t best = header_.index_columns;
+    for (std::size_t count = 0; count <= most_index_columns; ++count) {
+      const row ids = split(line, count);
+      const bool is_possible = count <= header_.index_columns || parse_integer(ids.index).has_value();
+      if (is_possible && ids.known_ids > split(line, best).known_ids) best = count;
+    }
+    return best;
+  }
+
+  void add_pair(const line_reader& lines) {
+    const row ids = split(lines.line(), list_.index_columns);
+    const auto next_columns_fit = [&] { return split(lines.line(), list_.index_columns + 1).known_ids == 2; };
+    if (ids.known_ids < 2) {
+      const char* const advice = next_columns_fit() ? "; if the ids follow an index column, remove that" : "";
+      if (ids.known_ids < 0) lines.fail("expected a query id and a target id, found " + quote(lines.line()) + advice);
+      if (!queries_.knows(ids.query)) lines.fail("unknown query id " + quote(ids.query) + advice);
+      lines.fail("unknown target id " + quote(ids.target) + advice);
+    }
+    if (list_.index_columns > header_.index_columns && queries_.knows(ids.index)) {
+      lines.fail(quote(ids.index) + " is a query id, but the first pair has none in that column; " +
+                 "correct that pair, or remove the index column");
+    }
+    list_.is_ambiguous = (list_.pairs.empty() || list_.is_ambiguous) && next_columns_fit();
+    list_.pairs.push_back({queries_.find(ids.query, lines), targets_.find(ids.target, lines)});
+  }
+
+  id_index queries_;
+  id_index targets_;
+  pair_header header_;
+  pair_list list_;
+};
 
 }  // namespace
 
 pair_list parse_pair_list(std::string_view text, const std::string& name, const std::vector<sequence>& queries,
                           const std::vector<sequence>& targets) {
-  const id_index query_index(queries, "query");
-  const id_index target_index(targets, "target");
-  const auto is_column_name = [&](const std::string& field) {
-    return looks_like_column_name(field) && !query_index.knows(field) && !target_index.knows(field);
-  };
-
-  pair_list list;
+  pair_table table(queries, targets);
   line_reader lines(text, name);
-  while (lines.next()) {
-    const std::string_view line = lines.line();
-    if (line.find_first_not_of("\t,; \"") == std::string_view::npos) continue;  // a spreadsheet's empty row
-    if (lines.number() == 1 && line.starts_with("sep=")) continue;              // Excel's hint
-    const row ids = split_row(line, query_index, target_index);
-    if (line.front() == '#' && !query_index.knows(ids.query)) continue;
-    if (ids.query.empty()) lines.fail("expected a query id and a target id, found " + quote(line));
-
-    const bool is_first_row = list.pairs.empty() && list.header.empty();
-    if (is_first_row && is_column_name(ids.query) && is_column_name(ids.target)) {
-      list.header = line;
-    } else {
-      list.pairs.push_back({query_index.find(ids.query, lines), target_index.find(ids.target, lines)});
-    }
-  }
-  if (list.pairs.empty() && list.header.empty()) lines.fail_file("the file is empty: it has no pairs");
-  if (list.pairs.empty()) lines.fail_file("no pairs: its only row, " + quote(list.header) + ", has unknown ids");
-  return list;
+  while (lines.next()) table.add_line(lines);
+  return std::move(table).finish(lines);
 }
 
 }  // namespace warploom::io

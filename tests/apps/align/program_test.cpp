@@ -63,6 +63,33 @@ TEST_F(align_program, any_input_may_be_standard_input) {
   }
 }
 
+TEST_F(align_program, says_what_it_makes_of_an_index_column) {
+  folder.write("pandas.csv", ",query,target\n0,q2,t2\n");
+  ASSERT_EQ(run("q.fa t.fq --pairs pandas.csv"), 0) << errors;
+  EXPECT_EQ(output, "q2\tt2\t32\n");
+  EXPECT_THAT(errors, HasSubstr("pandas.csv: taking the ids from columns 2 and 3"));
+
+  folder.write("numbered.fa", ">0\nWW\n>1\nW\n");
+  folder.write("unclear.csv", "0,1,1\n");
+  ASSERT_EQ(run("numbered.fa numbered.fa --pairs unclear.csv"), 0) << errors;
+  EXPECT_EQ(output, "0\t1\t11\n");
+  EXPECT_THAT(errors, HasSubstr("unclear.csv: warning: aligning columns 1 and 2"));
+}
+
+TEST_F(align_program, an_empty_pair_list_gives_no_rows) {
+  for (const std::string& list :
+       {std::string(), std::string("query,target\n"), std::string("# none\n"), test::gzip("")}) {
+    folder.write("pairs", list);
+    EXPECT_EQ(run("q.fa t.fq --pairs pairs"), 0) << errors;
+    EXPECT_EQ(output, "");
+    EXPECT_THAT(errors, HasSubstr("pairs: there are no pairs to align"));
+  }
+  folder.write("out", "old");
+  EXPECT_EQ(run(std::string("q.fa t.fq --pairs - --match 2 -o out") + (gpu_available() ? " --compare" : "")), 0)
+      << errors;
+  EXPECT_EQ(folder.read("out"), "");
+}
+
 TEST_F(align_program, checks_its_built_in_workload) {
   ASSERT_EQ(run("--count 100"), 0) << errors;
   EXPECT_THAT(errors, HasSubstr("All 100 scores match"));
@@ -171,6 +198,13 @@ TEST_F(mpi_test, two_ranks_on_the_gpu_write_what_one_process_does) {
 }
 
 TEST_F(mpi_test, a_rank_may_have_no_pairs) { expect_output_of_one_process(3, "q.fa t.fq"); }
+
+TEST_F(mpi_test, an_empty_pair_list_gives_no_rows) {
+  folder.write("pairs", "query,target\n");
+  folder.write("out", "old");
+  EXPECT_EQ(run_ranks(2, "q.fa t.fq --pairs pairs -o out"), 0) << errors;
+  EXPECT_EQ(folder.read("out"), "");
+}
 
 TEST_F(mpi_test, all_ranks_get_standard_input) {
   folder.write("pairs", "q2 t2\nq1 t1\nq1 t2\n");

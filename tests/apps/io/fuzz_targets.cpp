@@ -49,7 +49,7 @@ void fuzz_matrix_market(std::string_view text) {
 void fuzz_pair_list(std::string_view text) {
   const std::vector<sequence> records = {{"a", "A"}, {"A", "C"}, {"b", "G"}, {"c,d", "T"}, {"e", "A"}, {"e", "C"}};
   const pair_list list = parse_pair_list(text, "file", records, records);
-  require(!list.pairs.empty());
+  require(!list.pairs.empty() || (list.index_columns == 0 && !list.is_ambiguous));
   for (const sequence_pair pair : list.pairs) require(pair.query < 4 && pair.target < 4);
 }
 
