@@ -15,8 +15,6 @@ namespace warploom::io {
 namespace {
 
 constexpr std::int64_t largest_index = std::numeric_limits<std::int32_t>::max();
-/// Every row costs memory, so a few bytes of header must not be able to ask for billions of them.
-constexpr std::int64_t most_rows_beyond_entries = std::int64_t{1} << 25;
 
 enum class value_kind { real, integer, pattern };
 enum class symmetry_kind { general, symmetric, skew };
@@ -110,10 +108,6 @@ void read_sizes(line_reader& lines, header& format) {
     lines.fail("the header promises " + std::to_string(format.entries) + " entries, but only " +
                std::to_string(lines.bytes_left()) + " bytes follow: the file is truncated, or the header is wrong");
   }
-  if (rows > most_rows_beyond_entries + 2 * format.entries) {
-    lines.fail(std::to_string(rows) + " rows for " + std::to_string(format.entries) +
-               " entries is too large a matrix to store by rows");
-  }
 }
 
 /// A symmetric file may list an entry in either triangle. If it lists both, it is unclear whether to add them.
@@ -172,18 +166,18 @@ std::vector<matrix_entry> read_entries(line_reader& lines, const header& format)
 
 }  // namespace
 
-csr_matrix read_matrix_market(const std::string& path) {
+coordinate_matrix read_matrix_market(const std::string& path) {
   return parse_matrix_market(read_text(path), input_name(path));
 }
 
-csr_matrix parse_matrix_market(std::string_view text, const std::string& name) {
+coordinate_matrix parse_matrix_market(std::string_view text, const std::string& name) {
   line_reader lines(text, name);
   header format = read_banner(lines);
   read_sizes(lines, format);
-  return to_csr(format.rows, format.columns, read_entries(lines, format));
+  return {format.rows, format.columns, read_entries(lines, format)};
 }
 
-void write_matrix_market(std::ostream& out, const csr_matrix& matrix) {
+void write_matrix_market(std::ostream& out, const csr_matrix& matrix, const axis& rows, const axis& columns) {
   const auto write_line = [&](auto... numbers) {
     constexpr std::size_t longest_number = 31;
     std::array<char, (longest_number + 1) * sizeof...(numbers)> line{};
@@ -193,10 +187,10 @@ void write_matrix_market(std::ostream& out, const csr_matrix& matrix) {
     out.write(line.data(), end - line.data());
   };
   out << "%%MatrixMarket matrix coordinate real general\n";
-  write_line(matrix.rows, matrix.columns, matrix.entries());
+  write_line(rows.size, columns.size, matrix.entries());
   for (std::int32_t row = 0; row < matrix.rows; ++row) {
     for (std::int32_t i = matrix.row_offsets[row]; i < matrix.row_offsets[row + 1]; ++i) {
-      write_line(row + 1, matrix.column_indices[i] + 1, matrix.values[i]);
+      write_line(rows.index_at(row) + 1, columns.index_at(matrix.column_indices[i]) + 1, matrix.values[i]);
     }
   }
 }

@@ -6,6 +6,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 #include "common/command_line.hpp"
 #include "common/output_file.hpp"
@@ -13,7 +14,8 @@
 #include "common/timing.hpp"
 #include "io/matrix_market.hpp"
 #include "spgemm/cusparse_product.hpp"
-#include "spgemm/demo_matrix.hpp"
+#include "spgemm/input/demo_matrix.hpp"
+#include "spgemm/input/factors.hpp"
 #include "spgemm/reference.hpp"
 #include "spgemm/sparse_product.hpp"
 
@@ -29,19 +31,20 @@ struct arguments {
   std::uint64_t seed = 1;
 };
 
-/// B, unless it is A itself.
-std::optional<io::csr_matrix> load_b(const arguments& args, const io::csr_matrix& a) {
-  if (args.b_path.empty() || args.b_path == args.a_path)
-    return args.transpose_b ? std::optional(transpose(a)) : std::nullopt;
-  io::csr_matrix b = io::read_matrix_market(args.b_path);
-  if (args.transpose_b) b = transpose(b);
-  return b;
+factors load_factors(const arguments& args) {
+  const io::coordinate_matrix a =
+      args.a_path.empty() ? demo_matrix(args.rows, args.seed) : io::read_matrix_market(args.a_path);
+  const bool b_is_a = args.b_path.empty() || args.b_path == args.a_path;
+  if (b_is_a && !args.transpose_b) return make_factors(a, a);
+  io::coordinate_matrix b = b_is_a ? a : io::read_matrix_market(args.b_path);
+  if (args.transpose_b) b = transpose(std::move(b));
+  return make_factors(a, b);
 }
 
-void print_summary(const io::csr_matrix& c, std::uint64_t products) {
+void print_summary(const io::csr_matrix& c, const factors& input) {
   const matrix_norms norms = norms_of(c);
-  std::cerr << "C is " << c.rows << " x " << c.columns << " with " << c.entries() << " entries, from " << products
-            << " products\n"
+  std::cerr << "C is " << input.rows.size << " x " << input.columns.size << " with " << c.entries() << " entries, from "
+            << count_products(input.a, input.b()) << " products\n"
             << std::setprecision(13) << "Sum " << norms.sum << ", Frobenius norm " << norms.frobenius << '\n';
 }
 
@@ -76,15 +79,15 @@ void run(const arguments& args) {
   std::optional<app::output_file> output;
   if (!args.common.output.empty() || !(built_in || args.common.compare)) output.emplace(args.common.output);
 
-  const io::csr_matrix a = built_in ? demo_matrix(args.rows, args.seed) : io::read_matrix_market(args.a_path);
-  const std::optional<io::csr_matrix> distinct_b = load_b(args, a);
-  const io::csr_matrix& b = distinct_b ? *distinct_b : a;
+  const factors input = load_factors(args);
+  const io::csr_matrix& a = input.a;
+  const io::csr_matrix& b = input.b();
 
   sparse_product product(where, a, b);
   app::announce_backend(product.info());
   product.compute();
   const io::csr_matrix c = product.result();
-  print_summary(c, count_products(a, b));
+  print_summary(c, input);
 
   if (built_in || args.common.compare) {
     const reference_product reference(a, b);
@@ -95,7 +98,7 @@ void run(const arguments& args) {
     if (args.common.compare) compare(product, a, b, reference);
   }
   if (output) {
-    io::write_matrix_market(output->stream(), c);
+    io::write_matrix_market(output->stream(), c, input.rows, input.columns);
     output->commit();
   }
 }

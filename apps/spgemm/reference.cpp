@@ -9,8 +9,16 @@
 namespace warploom::spgemm {
 namespace {
 
-std::string shape_of(const io::csr_matrix& matrix) {
+template <class Matrix>
+std::string shape_of(const Matrix& matrix) {
   return std::to_string(matrix.rows) + " x " + std::to_string(matrix.columns);
+}
+
+template <class Matrix>
+void require_product(const Matrix& a, const Matrix& b) {
+  if (a.columns == b.rows) return;
+  throw std::invalid_argument("cannot multiply a " + shape_of(a) + " matrix by a " + shape_of(b) +
+                              " matrix: the columns of the first must equal the rows of the second");
 }
 
 struct running_sum {
@@ -34,22 +42,9 @@ bool within(double one, double other, double tolerance) {
 
 }  // namespace
 
-void require_matching_shapes(const io::csr_matrix& a, const io::csr_matrix& b) {
-  if (a.columns == b.rows) return;
-  throw std::invalid_argument("cannot multiply a " + shape_of(a) + " matrix by a " + shape_of(b) +
-                              " matrix: the columns of the first must equal the rows of the second");
-}
+void require_matching_shapes(const io::csr_matrix& a, const io::csr_matrix& b) { require_product(a, b); }
 
-io::csr_matrix transpose(const io::csr_matrix& matrix) {
-  std::vector<io::matrix_entry> entries;
-  entries.reserve(matrix.entries());
-  for (std::int32_t row = 0; row < matrix.rows; ++row) {
-    for (auto i = matrix.row_offsets[row]; i < matrix.row_offsets[row + 1]; ++i) {
-      entries.push_back({matrix.column_indices[i], row, matrix.values[i]});
-    }
-  }
-  return io::to_csr(matrix.columns, matrix.rows, entries);
-}
+void require_matching_shapes(const io::coordinate_matrix& a, const io::coordinate_matrix& b) { require_product(a, b); }
 
 std::uint64_t count_products(const io::csr_matrix& a, const io::csr_matrix& b) {
   std::uint64_t products = 0;

@@ -12,8 +12,7 @@ namespace warploom::spgemm {
 
 /// Throws std::invalid_argument, naming both shapes, unless A * B exists.
 void require_matching_shapes(const io::csr_matrix& a, const io::csr_matrix& b);
-
-io::csr_matrix transpose(const io::csr_matrix& matrix);
+void require_matching_shapes(const io::coordinate_matrix& a, const io::coordinate_matrix& b);
 
 /// The multiplications in A * B.
 std::uint64_t count_products(const io::csr_matrix& a, const io::csr_matrix& b);

@@ -29,9 +29,13 @@ void fuzz_sequences(std::string_view text) {
 }
 
 void fuzz_matrix_market(std::string_view text) {
-  const csr_matrix matrix = parse_matrix_market(text, "file");
+  const coordinate_matrix listed = parse_matrix_market(text, "file");
+  for (const matrix_entry& entry : listed.entries) {
+    require(entry.row >= 0 && entry.row < listed.rows && entry.column >= 0 && entry.column < listed.columns);
+  }
+  if (listed.rows > 1000) return;  // slow to check, and no different
+  const csr_matrix matrix = to_csr(listed);
   require(std::ssize(matrix.row_offsets) == matrix.rows + 1 && matrix.row_offsets.back() == std::ssize(matrix.values));
-  if (matrix.rows > 1000) return;  // slow to check, and no different
   for (std::int32_t row = 0; row < matrix.rows; ++row) {
     std::int32_t previous = -1;
     for (std::int32_t i = matrix.row_offsets[row]; i < matrix.row_offsets[row + 1]; ++i) {
@@ -41,8 +45,8 @@ void fuzz_matrix_market(std::string_view text) {
   }
   std::ostringstream first;
   std::ostringstream second;
-  write_matrix_market(first, matrix);
-  write_matrix_market(second, parse_matrix_market(first.str(), "rewritten"));
+  write_matrix_market(first, matrix, {matrix.rows}, {matrix.columns});
+  write_matrix_market(second, to_csr(parse_matrix_market(first.str(), "rewritten")), {matrix.rows}, {matrix.columns});
   require(first.str() == second.str());
 }
 

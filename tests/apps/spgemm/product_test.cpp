@@ -10,7 +10,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "spgemm/demo_matrix.hpp"
+#include "spgemm/input/demo_matrix.hpp"
 #include "spgemm/reference.hpp"
 #include "spgemm/sparse_product.hpp"
 #include "support/fixture.hpp"
@@ -76,7 +76,7 @@ TEST_P(spgemm_product, of_empty_matrices) {
 }
 
 TEST_P(spgemm_product, of_a_skewed_matrix_with_itself) {
-  const csr_matrix a = demo_matrix(on_gpu() ? 20'000 : 1'100, 7);
+  const csr_matrix a = io::to_csr(demo_matrix(on_gpu() ? 20'000 : 1'100, 7));
   checked(a, a);
 }
 

@@ -37,7 +37,7 @@ class spgemm_program : public test::program_test {
     const auto result =
         run("'" + path + "' -o c.mtx" + (word == "A*At" ? " --transpose-b" : "") + (on_gpu() ? " --compare" : ""));
     ASSERT_EQ(result.exit_code, 0) << result.errors;
-    const io::csr_matrix c = io::read_matrix_market(folder.path("c.mtx"));
+    const io::csr_matrix c = io::to_csr(io::read_matrix_market(folder.path("c.mtx")));
     EXPECT_EQ(c.rows, rows);
     EXPECT_EQ(c.entries(), entries);
     EXPECT_NEAR(norms_of(c).sum / expected.sum, 1, 1e-11);
@@ -73,7 +73,7 @@ TEST_P(spgemm_program, writes_the_product_to_standard_output) {
 
 TEST_P(spgemm_program, transposes_b) {
   ASSERT_EQ(run("a.mtx a.mtx --transpose-b -o c.mtx").exit_code, 0);
-  EXPECT_EQ(io::read_matrix_market(folder.path("c.mtx")), io::to_csr(2, 2, {{0, 0, 5}, {1, 1, 9}}));
+  EXPECT_EQ(io::to_csr(io::read_matrix_market(folder.path("c.mtx"))), io::to_csr(2, 2, {{0, 0, 5}, {1, 1, 9}}));
 }
 
 TEST_P(spgemm_program, either_matrix_or_both_may_be_standard_input) {
@@ -82,6 +82,29 @@ TEST_P(spgemm_program, either_matrix_or_both_may_be_standard_input) {
   EXPECT_EQ(run("a.mtx - <b.mtx").output, banner + "2 1 2\n1 1 0\n2 1 1.5\n");
   EXPECT_EQ(run("- - --transpose-b <a.mtx").output, banner + "2 2 2\n1 1 5\n2 2 9\n");
   expect_refusal("a.mtx -", 1, "standard input: the file is empty");
+}
+
+TEST_P(spgemm_program, multiplies_huge_matrices_with_few_entries) {
+  const std::string banner = "%%MatrixMarket matrix coordinate real general\n";
+  folder.write("wide.mtx", banner + "2 2147483647 3\n1 1 2\n1 2147483647 3\n2 1000000000 5\n");
+  folder.write("tall.mtx", banner + "2147483647 2 2\n2147483647 2 7\n5 1 4\n");
+  folder.write("square.mtx", banner + "2147483647 2147483647 2\n9 2147483647 2\n2147483647 70000 3\n");
+  folder.write("none.mtx", banner + "2147483647 2147483647 0\n");
+  for (const auto& [arguments, product] :
+       {std::pair("wide.mtx --transpose-b", "2 2 2\n1 1 13\n2 2 25\n"),
+        {"wide.mtx tall.mtx", "2 2 1\n1 2 21\n"},
+        {"tall.mtx a.mtx", "2147483647 3 3\n5 1 8\n5 3 -4\n2147483647 2 21\n"},
+        {"tall.mtx wide.mtx", "2147483647 2147483647 3\n5 1 8\n5 2147483647 12\n2147483647 1000000000 35\n"},
+        {"tall.mtx --transpose-b", "2147483647 2147483647 2\n5 5 16\n2147483647 2147483647 49\n"},
+        {"wide.mtx square.mtx --transpose-b", "2 2147483647 1\n1 9 6\n"},
+        {"square.mtx", "2147483647 2147483647 1\n9 70000 6\n"},
+        {"none.mtx", "2147483647 2147483647 0\n"}}) {
+    const auto result = run(arguments);
+    EXPECT_EQ(result.exit_code, 0) << result.errors;
+    EXPECT_EQ(result.output, banner + product) << arguments;
+  }
+  EXPECT_THAT(run("tall.mtx a.mtx").errors, HasSubstr("C is 2147483647 x 3 with 3 entries"));
+  expect_refusal("wide.mtx", 1, "2 x 2147483647 matrix by a 2 x 2147483647 matrix");
 }
 
 TEST_P(spgemm_program, names_what_is_wrong_and_keeps_the_output) {

@@ -1,11 +1,12 @@
-#include "spgemm/demo_matrix.hpp"
+#include "spgemm/input/demo_matrix.hpp"
 
 #include <random>
+#include <utility>
 #include <vector>
 
 namespace warploom::spgemm {
 
-io::csr_matrix demo_matrix(std::int32_t rows, std::uint64_t seed) {
+io::coordinate_matrix demo_matrix(std::int32_t rows, std::uint64_t seed) {
   constexpr int links_per_row = 4;
   std::mt19937_64 random(seed);
   std::uniform_real_distribution<double> weight(-1, 1);
@@ -20,7 +21,7 @@ io::csr_matrix demo_matrix(std::int32_t rows, std::uint64_t seed) {
       entries.push_back({other, row, weight(random)});
     }
   }
-  return io::to_csr(rows, rows, entries);
+  return {rows, rows, std::move(entries)};
 }
 
 }  // namespace warploom::spgemm
