@@ -9,7 +9,7 @@ add_library(warploom_bench_core STATIC
   picture/drawing.cpp picture/timeline.cpp
   report/figures.cpp report/json.cpp report/regressions.cpp report/row_summary.cpp report/summary.cpp report/table.cpp)
 warploom_configure(warploom_bench_core)
-target_link_libraries(warploom_bench_core PUBLIC warploom_app_common PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(warploom_bench_core PUBLIC warploom_app_common PRIVATE warploom_app_io nlohmann_json::nlohmann_json)
 
 # Dynamic parallelism needs relocatable device code, which would slow the other kernels down.
 add_library(warploom_bench_device_launch STATIC packing/device_launch.cu)

@@ -2,10 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include <cerrno>
-#include <fstream>
+#include <ostream>
 #include <stdexcept>
-#include <system_error>
+
+#include "io/input/read_text.hpp"
 
 namespace warploom::bench {
 namespace {
@@ -50,18 +50,18 @@ void write_json(const report& results, std::ostream& out) {
 }
 
 report read_json(const std::string& path) {
-  std::ifstream file(path);
-  if (!file) throw std::system_error(errno, std::generic_category(), "cannot read " + path);
   try {
-    const json document = json::parse(file);
+    const json document = json::parse(io::read_text(path));
     report results{.gpu = document.at("gpu").get<std::string>(),
                    .commit = document.at("commit").get<std::string>(),
                    .seed = document.value("seed", std::uint64_t{0}),
                    .cost_hint = document.value("cost_hint", true)};
     for (const json& each : document.at("cases")) results.cases.push_back(decode(each));
     return results;
+  } catch (const io::input_error& problem) {
+    throw std::runtime_error(std::string("cannot read ") + problem.what());
   } catch (const std::exception& problem) {
-    throw std::runtime_error(path + " is not a benchmark result: " + problem.what());
+    throw std::runtime_error(io::input_name(path) + " is not a benchmark result: " + problem.what());
   }
 }
 

@@ -113,6 +113,15 @@ TEST_F(bench_program, fails_on_a_regression_beyond_the_tolerance) {
   EXPECT_EQ(run("--compare new.json old.json").exit_code, 0);
 }
 
+TEST_F(bench_program, either_result_may_be_standard_input) {
+  save("old.json", 100);
+  save("new.json", 120);
+  EXPECT_THAT(run("--compare - new.json <old.json").output, HasSubstr("REGRESSED"));
+  EXPECT_EQ(run("--compare new.json - <old.json").exit_code, 0);
+  EXPECT_THAT(run("--compare old.json -").errors, HasSubstr("standard input is not a benchmark result"));
+  EXPECT_THAT(run("--compare - - <old.json").errors, HasSubstr("'-' is given for two inputs"));
+}
+
 TEST_F(bench_program, names_what_is_wrong_with_a_comparison) {
   save("a.json", 100);
   folder.write("other.json", R"({"gpu": "a card"})");

@@ -45,6 +45,11 @@ TEST_P(sort_program, writes_a_sorted_line_for_each_record) {
   EXPECT_THAT(lengths, testing::ElementsAre(10, 0, 700));
 }
 
+TEST_P(sort_program, reads_standard_input) {
+  folder.write("in.fa", ">a\nACGTA\n>b\nAC\n");
+  EXPECT_THAT(run("- <in.fa").errors, HasSubstr("Sorted 7 keys in 2 segments"));
+}
+
 TEST_P(sort_program, compares_with_cub_on_the_gpu_only) {
   const auto result = run("--segments 600 --compare");
   EXPECT_EQ(result.exit_code, on_gpu() ? 0 : 2) << result.errors;
