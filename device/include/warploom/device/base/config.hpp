@@ -15,7 +15,8 @@
 #include <cstdint>
 #include <cstring>
 
-#if defined(__CUDA_ARCH__)
+// With -G, inlining the whole worker would take minutes to compile, and 48 KB of stack a thread.
+#if defined(__CUDA_ARCH__) && !defined(__CUDACC_DEBUG__)
 #define WARPLOOM_FN __host__ __device__ __forceinline__
 #elif defined(__CUDACC__)
 #define WARPLOOM_FN __host__ __device__ inline

@@ -67,9 +67,10 @@ WARPLOOM_FN void sync_warp([[maybe_unused]] cpu::meeting kind) { WARPLOOM_EITHER
 /// The worker's own, where all lanes are at one place in the code.
 ///
 /// `__syncwarp` does not tell the assembler that, so it would guard each later collective with a branch and a slow
-/// path. An `.aligned` instruction does. This one has no effect, and is dropped.
+/// path. An `.aligned` instruction does. This one has no effect, and is dropped. With -G it would stay, and lanes need
+/// not have met before it.
 WARPLOOM_FN void converge_warp() {
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) && !defined(__CUDACC_DEBUG__)
   asm volatile("{ .reg .b32 none; mov.b32 none, 0; movmatrix.sync.aligned.m8n8.trans.b16 none, none; }");
 #endif
   sync_warp(cpu::meeting::sync);
@@ -77,7 +78,10 @@ WARPLOOM_FN void converge_warp() {
 
 /// Waits at a named barrier. Groups reach theirs independently, which needs the unaligned form.
 WARPLOOM_FN void sync_group(u32 barrier, u32 warps, [[maybe_unused]] cpu::meeting kind) {
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) && defined(__CUDACC_DEBUG__)
+  // With -G the assembler lets the parts of a diverged warp arrive one by one, and each counts as the whole.
+  asm volatile("bar.warp.sync 0xffffffff; barrier.sync %0, %1;" ::"r"(barrier), "r"(warps * warp_size) : "memory");
+#elif defined(__CUDA_ARCH__)
   asm volatile("barrier.sync %0, %1;" ::"r"(barrier), "r"(warps * warp_size) : "memory");
 #else
   cpu::barrier(kind, barrier, warps);
