@@ -20,6 +20,7 @@ PROTOCOLS = {
     "staging": ("sys", "reads"),
     "outcome": ("sys", "publishes", "reads"),
     "unit": ("sys", "publishes"),
+    "answer": ("sys", "publishes"),
     "fault": ("sys", "publishes"),
     "closed": ("sys", "announces"),
     "fault told": ("sys", "publishes"),

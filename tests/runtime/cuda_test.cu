@@ -21,15 +21,6 @@ __global__ void add_slowly(u32* values, u32 amount, u32 pause_ns) {
   values[blockIdx.x * blockDim.x + threadIdx.x] += amount;
 }
 
-struct owned_stream {
-  explicit owned_stream(unsigned flags = cudaStreamNonBlocking) {
-    EXPECT_EQ(cudaStreamCreateWithFlags(&handle, flags), cudaSuccess);
-  }
-  ~owned_stream() { EXPECT_EQ(cudaStreamDestroy(handle), cudaSuccess); }
-  cudaStream_t get() const { return handle; }
-  cudaStream_t handle = nullptr;
-};
-
 TEST_P(among_cuda, a_copy_from_pageable_memory_is_never_read_stale) {
   auto rt = make_plain_runtime(settings());
   constexpr u32 most = 16384;

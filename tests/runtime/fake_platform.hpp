@@ -2,7 +2,6 @@
 #pragma once
 
 #include <atomic>
-#include <map>
 #include <mutex>
 #include <thread>
 
@@ -26,18 +25,24 @@ struct platform_script {
   std::atomic<bool> refuse_launches{false};
   std::atomic<bool> stream_is_busy{false};
   std::atomic<bool> out_of_pinned{false};
+  std::atomic<bool> driver_is_held{false};  ///< as by a thread in `cudaFree`: all calls that are not prompt wait
+  std::atomic<bool> was_reset{false};
   std::atomic<u64> device_budget{~u64{0}};
 
   // What the platform has seen.
   std::atomic<u64> launches{0};
   std::atomic<u64> dense_launches{0};
   std::atomic<u32> arena_pages{0};  ///< of the last launch
+  std::atomic<u64> calls_held{0};
   std::atomic<u64> allocations{0};
   std::atomic<u64> pinned_bytes{0};
   std::atomic<u64> device_bytes{0};
 
   detail::tuning knobs();
 };
+
+/// Makes this thread count as one that runs a host function on a stream.
+inline thread_local bool in_fake_callback = false;
 
 class fake_platform final : public detail::platform {
  public:
@@ -50,39 +55,46 @@ class fake_platform final : public detail::platform {
   const detail::device_facts& facts() const override { return facts_; }
 
   std::byte* allocate(detail::memory_kind kind, std::size_t bytes) override {
-    const std::scoped_lock lock{mutex_};
+    wait_for_driver();
     const bool pinned = kind == detail::memory_kind::mapped;
     if (pinned && script_.out_of_pinned) throw error{"out of pinned memory"};
     if (!pinned && script_.device_bytes + bytes > script_.device_budget) throw error{"out of device memory"};
     std::byte* memory = real_->allocate(kind, bytes);
     ++script_.allocations;
-    in_use(kind) += sizes_[memory] = bytes;
+    in_use(kind) += bytes;
     return memory;
   }
 
-  void release(detail::memory_kind kind, std::byte* memory) noexcept override {
-    const std::scoped_lock lock{mutex_};
-    in_use(kind) -= sizes_.extract(memory).mapped();
-    real_->release(kind, memory);
+  void release(detail::memory_kind kind, std::byte* memory, std::size_t bytes) noexcept override {
+    in_use(kind) -= bytes;
+    real_->release(kind, memory, bytes);
+  }
+
+  detail::device_state state() const noexcept override {
+    return script_.was_reset  ? detail::device_state::reset
+           : in_fake_callback ? detail::device_state::in_callback
+                              : real_->state();
   }
 
   detail::stream_state query(detail::stream_handle stream, bool capture_only) override {
     return script_.stream_is_busy && !capture_only ? detail::stream_state::busy : real_->query(stream, capture_only);
   }
 
-  void launch_resident(const detail::grid& gpu) override {
+  void launch_resident(const detail::grid& gpu, const detail::stream_mark* after) override {
+    wait_for_driver();
     if (script_.refuse_launches) throw error{"the launch was refused"};
     const std::scoped_lock lock{mutex_};
     ++script_.launches;
     script_.dense_launches += gpu.dense;
     script_.arena_pages = gpu.sizes.arena_pages;
     if (script_.style == launch_style::when_asked) return held_.push_back(gpu);
-    real_->launch_resident(gpu);
+    real_->launch_resident(gpu, after);
     if (script_.style < launch_style::blocking) return;
     for (const auto ended = real_->resident_fence(); !ended();) std::this_thread::yield();
   }
 
   std::function<bool()> resident_fence() override {
+    wait_for_driver();
     const std::scoped_lock lock{mutex_};
     send_held_launches();
     return real_->resident_fence();
@@ -94,22 +106,35 @@ class fake_platform final : public detail::platform {
     return real_->fault();
   }
 
-  void zero(void* device, std::size_t bytes) override { real_->zero(device, bytes); }
-  void copy(void* to, const void* from, std::size_t bytes) override { real_->copy(to, from, bytes); }
-  void snapshot(void* to, const void* from, std::size_t bytes) override { real_->snapshot(to, from, bytes); }
-  void order_resident_after(detail::stream_handle stream) override { real_->order_resident_after(stream); }
-  std::unique_ptr<detail::launch_chain> make_chain() override { return real_->make_chain(); }
+  bool owes_memory() const noexcept override { return real_->owes_memory(); }
+  void return_memory() noexcept override { real_->return_memory(); }
+  void knock() noexcept override { wait_for_driver(), real_->knock(); }
+  void zero(void* device, std::size_t bytes) override { wait_for_driver(), real_->zero(device, bytes); }
+  void copy(void* to, const void* from, std::size_t bytes) override { wait_for_driver(), real_->copy(to, from, bytes); }
+  void snapshot(void* to, const void* from, std::size_t bytes) override {
+    wait_for_driver(), real_->snapshot(to, from, bytes);
+  }
+  std::unique_ptr<detail::stream_mark> mark(detail::stream_handle stream) override {
+    return wait_for_driver(), real_->mark(stream);
+  }
+  std::unique_ptr<detail::launch_chain> make_chain() override { return wait_for_driver(), real_->make_chain(); }
   void capture(const detail::grid& gpu, detail::stream_handle stream, std::shared_ptr<void> token) override {
     real_->capture(gpu, stream, std::move(token));
   }
 
  private:
+  void wait_for_driver() const {
+    if (!script_.driver_is_held) return;
+    ++script_.calls_held;
+    while (script_.driver_is_held) std::this_thread::sleep_for(1ms);
+  }
+
   std::atomic<u64>& in_use(detail::memory_kind kind) {
     return kind == detail::memory_kind::mapped ? script_.pinned_bytes : script_.device_bytes;
   }
 
   void send_held_launches() {
-    for (const detail::grid& gpu : held_) real_->launch_resident(gpu);
+    for (const detail::grid& gpu : held_) real_->launch_resident(gpu, nullptr);
     held_.clear();
   }
 
@@ -117,7 +142,6 @@ class fake_platform final : public detail::platform {
   platform_script& script_;
   detail::device_facts facts_;
   std::mutex mutex_;
-  std::map<std::byte*, std::size_t> sizes_;
   std::vector<detail::grid> held_;
 };
 

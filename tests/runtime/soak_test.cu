@@ -1,27 +1,16 @@
 // A long random mix of batches, pauses and cancels. WARPLOOM_SOAK_UNITS sets how many units run.
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <cstdlib>
-#include <fstream>
 #include <iostream>
 #include <numeric>
 
 #include "runtime/fake_platform.hpp"
+#include "support/memory_use.hpp"
 #include "support/tasks.cuh"
 
 namespace warploom::test {
 namespace {
-
-constexpr double mebibyte = 1 << 20;
-
-double resident_mebibytes() {
-  double mapped = 0;
-  double resident = 0;
-  std::ifstream{"/proc/self/statm"} >> mapped >> resident;
-  return resident * static_cast<double>(sysconf(_SC_PAGESIZE)) / mebibyte;
-}
 
 /// Units whose ids are their positions, in every form that a batch can take.
 template <class Task>

@@ -161,6 +161,16 @@ TEST_P(spawning, an_endless_tree_gives_way_to_high_priority_and_can_be_cancelled
   EXPECT_TRUE(all_equal(runs, 1));
 }
 
+TEST_P(spawning, descendants_that_overflow_the_failure_log_still_count_as_one_unit) {
+  if (!on_gpu()) GTEST_SKIP() << "the CPU back end would take minutes to fill the log";
+  auto rt = make_spawning_runtime(settings());
+  const auto total = rt.make_buffer<u64>(1);
+  const batch tree = rt.submit_n(fan_out{.total = total.data(), .depth = 21, .fan = 2, .fail_with = 3}, 1);
+  EXPECT_THAT([&] { tree.wait(); },
+              ::testing::ThrowsMessage<batch_error>(::testing::StartsWith("1 of 1 units failed")));
+  EXPECT_THAT(tree.failures(), ::testing::ElementsAre(failure{0, 3}));
+}
+
 TEST_P(spawning, works_under_launch) {
   auto rt = make_spawning_runtime(settings());
   const auto total = rt.make_buffer<u64>(1);

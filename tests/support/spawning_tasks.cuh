@@ -82,6 +82,7 @@ struct fan_out {
   u32 fan;
   bool alternate = false;
   detail::mapped_word<u32>* started = nullptr;
+  int fail_with = 0;
 
   __host__ __device__ demand needs(unit level) const {
     return alternate && level % 2 == 1 ? demand{.shared_bytes = 30'000, .warps = 2} : demand{};
@@ -89,6 +90,7 @@ struct fan_out {
 
   __host__ __device__ void operator()(group& g, unit level, auto& next) const {
     if (g.thread_rank() == 0 && atomic_add(total, 1) == 100 && started != nullptr) started->store(1);
+    if (fail_with != 0) g.fail(fail_with);
     for (u32 child = 0; level < depth && child < fan; ++child) next.spawn(*this, level + 1);
   }
 };

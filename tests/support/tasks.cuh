@@ -75,8 +75,11 @@ struct count {
   detail::mapped_word<u32>* gate = nullptr;
   detail::mapped_word<u32>* started = nullptr;
   u32 pause_ns = 0;
+  u32 warps = 1;
 
-  __host__ __device__ demand needs(unit index) const { return {.shared_bytes = index % 64 * bytes_step}; }
+  __host__ __device__ demand needs(unit index) const {
+    return {.shared_bytes = index % 64 * bytes_step, .warps = warps};
+  }
 
   __host__ __device__ void operator()(group& g, unit index) const {
     if (started != nullptr && g.thread_rank() == 0) started->store(1);
@@ -89,6 +92,14 @@ struct count {
     }
     if (g.thread_rank() == 0) atomic_add(runs + index, 1);
   }
+};
+
+/// The same, while it holds `bytes` of the spill pool.
+struct spilling_count : count {
+  static constexpr bool may_spill = true;
+  u32 bytes;
+
+  __host__ __device__ demand needs(unit) const { return {.shared_bytes = bytes}; }
 };
 
 /// `to[i] = from[(i + 1) % size] + 1`, through read-only pointers.
@@ -155,8 +166,11 @@ struct misbehave {
   }
 };
 
-using plain_runtime = runtime<probe, spilling_probe, count, shift, misbehave>;
+using plain_runtime = runtime<probe, spilling_probe, count, spilling_count, shift, misbehave>;
 plain_runtime make_plain_runtime(const options& settings, const detail::tuning& knobs = {});
+
+/// Submits `count` for these indices. It is optimised, unlike the tests, for batches of many millions.
+batch submit_counts(plain_runtime& rt, const buffer<u32>& runs, std::span<const u32> indices);
 
 /// Bytes of which one unit fits the arena of any card, and two do not.
 inline u32 most_of_the_arena(const detail::runtime_base& rt) {
@@ -167,6 +181,15 @@ inline u32 most_of_the_arena(const detail::runtime_base& rt) {
 inline u32 half_the_arena(const detail::runtime_base& rt) {
   return static_cast<u32>(rt.info().max_shared_bytes * 4 / 9);
 }
+
+struct owned_stream {
+  explicit owned_stream(unsigned flags = cudaStreamNonBlocking) {
+    EXPECT_EQ(cudaStreamCreateWithFlags(&handle, flags), cudaSuccess);
+  }
+  ~owned_stream() { EXPECT_EQ(cudaStreamDestroy(handle), cudaSuccess); }
+  cudaStream_t get() const { return handle; }
+  cudaStream_t handle = nullptr;
+};
 
 /// `size` units whose bytes are log-uniform up to `most_bytes`, a tenth of them zero.
 inline std::vector<probe_unit> random_units(u32 size, u32 seed, std::size_t most_bytes, u32 most_warps = 1,

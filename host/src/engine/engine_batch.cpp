@@ -13,20 +13,35 @@ bool host_engine::has_ended(const batch_state& batch) {
 
 bool host_engine::await(batch_state& batch, std::chrono::nanoseconds timeout) {
   const profiler_range range{"wait"};
-  return wait_until([&] { return has_ended(batch); }, [&] { return fault_.poll(); }, timeout);
+  // A host function holds up its stream, and whatever shares a hardware queue with that.
+  std::optional<std::chrono::steady_clock::time_point> give_up_at;
+  const auto refuse_if_stuck_in_callback = [&] {
+    const auto now = std::chrono::steady_clock::now();
+    if (!give_up_at || (lock_type{mutex_}, batch.home->is_at_work())) give_up_at = now + std::chrono::seconds{1};
+    if (now > *give_up_at) throw error{"cannot wait in a host function on a stream for a batch that does not start"};
+  };
+  const auto hopeless = [&] {
+    if (is_hopeless()) return true;
+    if (timeout == timeout.max() && device_->state() == device_state::in_callback) refuse_if_stuck_in_callback();
+    return false;
+  };
+  if (!wait_until([&] { return has_ended(batch); }, hopeless, timeout)) return false;
+  reclaim();
+  return true;
 }
 
 std::optional<verdict> host_engine::verdict_of(batch_state& batch) {
   if (batch.captured != nullptr) {
     // The newest replay that has ended.
-    fault_.poll_and_throw();
+    if (is_hopeless()) fault_.throw_if_set();
     const outcome result{batch.home->layout().host.outcomes[0].load()};
     if (!result.troubled()) return std::nullopt;
     const lock_type lock{mutex_};
     return closed_ ? verdict{.unlisted = batch.home->layout().host.troubles[0].failures.load()}
-                   : read_verdict(*device_, batch.home->layout(), result.bits >> 2);
+                   : read_verdict(batch.home->layout(), result.bits >> 2);
   }
   if (const auto result = batch.home->outcome_of(batch.sequence); result && !result->troubled()) return std::nullopt;
+  stop_if_barred();  // `exit` may have cancelled it
   if (!batch.retired.load(std::memory_order_acquire)) {
     fault_.throw_if_set();
     const lock_type lock{mutex_};
@@ -58,19 +73,34 @@ bool host_engine::unit_ready(batch_state& batch, std::size_t unit) {
   if (__atomic_load_n(reinterpret_cast<const u8*>(batch.marks.data()) + unit, __ATOMIC_ACQUIRE) != 0) return true;
   // A caller may spin on this alone, so it must notice a fault, though not at the price of a query each time.
   constexpr u32 misses_a_check = 4096;
-  if (batch.count_miss() % misses_a_check == 0) fault_.poll();
+  if (batch.count_miss() % misses_a_check == 0) is_hopeless();
   fault_.throw_if_set();
   return false;
 }
 
 std::vector<running_unit> host_engine::running(batch_state& batch) {
-  fault_.poll_and_throw();
-  const lock_type lock{mutex_};
-  return has_ended(batch) ? std::vector<running_unit>{} : batch.home->running_in(batch.sequence);
+  if (is_hopeless()) fault_.throw_if_set();
+  channel& ring = *batch.home;
+  const auto has_begun = [&] { return has_ended(batch) || (lock_type{mutex_}, ring.is_at_work()); };
+  wait_until(has_begun, [] { return false; }, std::chrono::milliseconds{1});  // a unit may start just before the news
+  const std::scoped_lock one_at_a_time{inquiring_};
+  lock_type lock{mutex_};
+  if (has_ended(batch) || !ring.is_at_work()) return {};
+  ring.ask_for_activities();
+  lock.unlock();
+  // The relay does not answer while it helps with a unit as wide as the only block. That leaves the copy.
+  const auto settled = [&] { return ring.is_answered() || (lock_type{mutex_}, !ring.is_at_work()); };
+  const bool heard = wait_until(settled, [&] { return is_hopeless(); }, std::chrono::milliseconds{100});
+  lock.lock();
+  ring.inquire(inquiry::none);
+  lock.unlock();
+  fault_.throw_if_set();
+  return heard && !ring.is_answered() ? std::vector<running_unit>{} : ring.running_in(batch.sequence);
 }
 
 void host_engine::cancel(batch_state& batch) {
   const profiler_range range{"cancel"};
+  if (home_.forked() || device_->state() == device_state::reset) return;
   const lock_type lock{mutex_};
   if (!has_ended(batch)) batch.home->cancel(batch.sequence, batch.sequence + 1);
 }

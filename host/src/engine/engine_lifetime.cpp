@@ -5,6 +5,7 @@
 #include "support/environment.hpp"
 #include "support/log.hpp"
 #include "support/profiler_range.hpp"
+#include "support/ticker.hpp"
 
 namespace warploom::detail {
 namespace {
@@ -21,10 +22,12 @@ grid plan_grid(const device_facts& facts, const kernel& code, options settings, 
 
 std::shared_ptr<engine> engine::create(const kernel& code, const options& settings, const tuning& knobs) {
   const profiler_range range{"runtime"};
-  std::unique_ptr<platform> device = settings.backend == backend::cpu ? make_cpu_platform(code, knobs.seed)
-                                                                      : make_cuda_platform(code, settings.device);
+  stop_if_barred();
+  std::unique_ptr<platform> device = settings.backend == backend::cpu
+                                         ? make_cpu_platform(code, knobs.seed)
+                                         : make_cuda_platform(code, settings.device, knobs.pool_mapped);
   if (knobs.wrap_platform) device = knobs.wrap_platform(std::move(device));
-  return std::make_shared<host_engine>(std::move(device), code, settings, knobs);
+  return {new host_engine{std::move(device), code, settings, knobs}, host_engine::destroy};
 }
 
 host_engine::host_engine(std::unique_ptr<platform> device, const kernel& code, const options& settings,
@@ -37,10 +40,13 @@ host_engine::host_engine(std::unique_ptr<platform> device, const kernel& code, c
       shapes_{device_->facts(), grid_.limits, knobs},
       info_{describe_runtime(device_->facts(), settings.backend, grid_, shapes_.largest_dense())},
       fault_{*device_, [this] { return explain_fault(); }},
-      resident_{*device_, cache_, fault_, trace_.get(), grid_, shapes_, knobs},
+      launcher_{*device_, fault_, trace_.get()},
+      resident_{*device_, cache_, launcher_, trace_.get(), grid_, shapes_, knobs},
       launches_{*device_, cache_, grid_, shapes_},
       reclaimer_{*device_},
-      exit_guard_{std::in_place, [this] { abandon(); }} {
+      exit_guard_{std::in_place, settings.backend == backend::cuda,
+                  exit_guard::actions{[this] { begin_exit(); }, [this] { end_exit(); }}},
+      ticker_{start_ticker("warploom-upkeep", std::chrono::milliseconds{10}, [this] { tick(); })} {
   log_debug(info_.device_name, ": ", info_.blocks, " blocks of ", code.block_warps, " warps, ", info_.max_shared_bytes,
             " bytes a unit, ", info_.registers, " registers, ", info_.local_bytes, " local bytes");
 }
@@ -51,10 +57,36 @@ std::optional<std::string> host_engine::explain_fault() {
     if (!reported) reported = describe_fault(ring.layout().host.report->fault);
   };
   const lock_type lock{mutex_};
-  consider(resident_.ring());
-  launches_.for_each_channel(consider);
+  for_each_channel(consider);
   launches_.for_each_graph(consider);
   return reported;
+}
+
+void host_engine::require_device() {
+  if (home_.forked()) throw error{"the runtime belongs to the process that this one was forked from; make a new one"};
+  stop_if_barred();
+  const device_state state = device_->state();
+  if (state == device_state::reset || state == device_state::exiting) is_hopeless();
+  fault_.throw_if_set();
+}
+
+void host_engine::require_driver() {
+  require_device();
+  if (device_->state() == device_state::in_callback) throw error{describe_state(device_state::in_callback)};
+}
+
+bool host_engine::is_hopeless() {
+  if (home_.forked()) require_device();
+  stop_if_barred();
+  return fault_.poll();
+}
+
+void host_engine::dismiss() {
+  {
+    const lock_type lock{mutex_};
+    resident_.dismiss();
+  }
+  launcher_.send(launcher::sender::own_thread);
 }
 
 void host_engine::wait_for_earlier_batches() {
@@ -65,28 +97,38 @@ void host_engine::wait_for_earlier_batches() {
         retire();
         return oldest_in_flight() >= end;
       },
-      [&] { return fault_.poll(); });
+      [&] { return is_hopeless(); });
   fault_.throw_if_set();
+  reclaim();
 }
 
-bool host_engine::wait_for_kernels(std::chrono::nanoseconds timeout) {
-  lock_type lock{mutex_};
-  resident_.dismiss();
-  const std::function<bool()> resident_has_left = device_->resident_fence();
-  lock.unlock();
-  return wait_until(resident_has_left, [&] { return fault_.device_is_dead(); }, timeout);
+void host_engine::wait_for_kernels() {
+  dismiss();
+  launcher_.send_all();
+  wait_until(device_->resident_fence(), [&] { return fault_.device_is_dead(); });
 }
 
 void host_engine::park() {
   const profiler_range range{"park"};
   const traced_span span{trace_.get(), "park"};
   log_debug("parking");
-  fault_.throw_if_set();
-  wait_for_kernels(std::chrono::nanoseconds::max());
+  require_driver();
+  wait_for_kernels();
+  forget_graphs(false);
   wait_for_earlier_batches();
+  cache_.release_surplus(cache_.now());
+  device_->return_memory();
 }
 
-void host_engine::shut_down() noexcept {
+void host_engine::shut_down() noexcept try {
+  if (home_.forked()) return;
+  if (device_->state() != device_state::in_callback) return drain_and_close();
+  start_thread("warploom-end", [this, alive = shared_from_this()] { drain_and_close(); }).detach();
+} catch (const std::exception& problem) {
+  write_warning_log(problem.what());
+}
+
+void host_engine::drain_and_close() noexcept {
   const auto attempt = [](auto action) {
     try {
       action();
@@ -95,32 +137,51 @@ void host_engine::shut_down() noexcept {
     }
   };
   exit_guard_.reset();
-  attempt([&] { lock_type{mutex_}, resident_.ring().abandon_unfinished(); });
-  attempt([&] { wait_for_kernels(std::chrono::nanoseconds::max()); });
-  const auto launches_have_left = [&] { return lock_type{mutex_}, launches_.finished(); };
-  attempt([&] { wait_until(launches_have_left, [&] { return fault_.device_is_dead(); }); });
-  if (trace_ != nullptr) attempt([&] { trace_->write(*device_, grid_); });
-  fault_.poll();
+  ticker_ = {};
+  const bool usable = device_->state() == device_state::usable;
+  if (usable) {
+    attempt([&] { lock_type{mutex_}, resident_.ring().abandon_unfinished(); });
+    attempt([&] { wait_for_kernels(); });
+    attempt([&] { wait_until([&] { return launches_.finished(); }, [&] { return fault_.device_is_dead(); }); });
+    if (trace_ != nullptr) attempt([&] { trace_->write(*device_, grid_); });
+  }
+  launcher_.stop();
+  if (upkeep_.knock.valid()) upkeep_.knock.wait();
+  attempt([&] { fault_.poll(); });
   attempt([&] { forget_graphs(true); });
+  if (device_->state() != device_state::usable) return;  // its mapped memory may have gone with the context
 
-  const lock_type lock{mutex_};
-  attempt([&] { retire(); });
-  closed_ = true;
-  resident_.ring().close();
-  launches_.for_each_channel([](channel& ring) { ring.close(); });
-  attempt([&] { retire(); });
+  attempt([&] {
+    const std::scoped_lock lock{inquiring_, mutex_};
+    retire();
+    closed_ = true;
+    resident_.ring().close();
+    launches_.close();
+  });
+  attempt([&] { reclaim(); });
   pools_.clear();
-  cache_.trim(memory_kind::device);
+  cache_.release_all();
+  device_->return_memory();
 }
 
-/// The process is exiting, and nobody will read the results. A unit that never ends is left to the driver.
-void host_engine::abandon() noexcept try {
-  {
-    const lock_type lock{mutex_};
-    resident_.abandon();
-    launches_.for_each_channel([](channel& ring) { ring.cancel(ring.retired(), ring.next()); });
-  }
-  wait_for_kernels(std::chrono::seconds{1});
+/// Destroying a stream waits for any thread that is in `cudaFree`, and a host function may not do it at all. Another
+/// thread then does it later. A forked child leaves its copy alone.
+void host_engine::destroy(host_engine* ended) noexcept try {
+  if (ended->home_.forked()) return;
+  const device_state state = ended->device_->state();
+  const bool may_block =
+      ended->info_.backend == backend::cuda && (state == device_state::usable || state == device_state::in_callback);
+  std::shared_ptr<host_engine> last{ended};
+  if (!may_block) return;
+  std::promise<void> answer;
+  const std::future<void> answered = answer.get_future();
+  auto knock = [held = state == device_state::usable ? last : std::move(last), answer = std::move(answer)]() mutable {
+    held->device_->knock();
+    held.reset();
+    answer.set_value();
+  };
+  start_thread("warploom-end", std::move(knock)).detach();
+  if (state == device_state::usable) answered.wait_for(std::chrono::milliseconds{50});
 } catch (const std::exception& problem) {
   write_warning_log(problem.what());
 }

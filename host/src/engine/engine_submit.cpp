@@ -7,13 +7,14 @@ namespace warploom::detail {
 
 batch_handle host_engine::submit(const submission& request, const host_units& units) {
   const profiler_range range{"submit"};
+  require_device();
   if (units.count > most_binned_on_host) return submit_many(request, units);
   packed_batch packed{request.task};
   {
     const traced_span span{trace_.get(), "bin"};
     pack_few(packed, cache_, sizes(), units, request.task.unit_size);
   }
-  return enqueue(request, packed);
+  return enqueue_and_send(request, packed);
 }
 
 batch_handle host_engine::submit_many(const submission& request, const host_units& units) {
@@ -23,7 +24,7 @@ batch_handle host_engine::submit_many(const submission& request, const host_unit
   stager staging{packed, cache_, sizes(), units, request.task.unit_size};
   finish_staging(staging);
   pack(packed, cache_, staging.units());
-  return enqueue(request, packed);
+  return enqueue_and_send(request, packed);
 }
 
 /// The kernel pulls the units while they are being staged. It waits for this thread, so this thread must wait for
@@ -31,22 +32,25 @@ batch_handle host_engine::submit_many(const submission& request, const host_unit
 batch_handle host_engine::enqueue_then_stage(const submission& request, const host_units& units) {
   batch_handle made;
   workload work;
+  launcher::sender sender = launcher::sender::own_thread;
   std::exception_ptr refusal;
   try {
     packed_batch packed{request.task};
     stager staging{packed, cache_, sizes(), units, request.task.unit_size};
     pack(packed, cache_, staging.units());
-    made = enqueue(request, packed);
+    sender = enqueue(request, packed, made);
     finish_staging(staging);
     work = workload_of(staging.units(), request.task.type);
     if (trace_ != nullptr) trace_->doorbell(static_cast<u32>(made.state->sequence), tracer::clock::now());
   } catch (...) {
     refusal = std::current_exception();
   }
-  const lock_type lock{mutex_};
-  resident_.wake_if_due();
+  lock_type{mutex_}, resident_.wake_if_due();
+  launcher_.send(sender);
   if (refusal) std::rethrow_exception(refusal);
-  resident_.settle(*made.state, work);
+  lock_type{mutex_}, resident_.settle(*made.state, work);
+  launcher_.send(sender);
+  fault_.throw_if_set();
   return made;
 }
 
@@ -63,13 +67,15 @@ bool host_engine::kernel_is_idle() {
 
 batch_handle host_engine::submit(const submission& request, const ready_units& units) {
   const profiler_range range{"submit"};
+  require_device();
   packed_batch packed{request.task};
   pack(packed, cache_, units);
-  return enqueue(request, packed);
+  return enqueue_and_send(request, packed);
 }
 
 std::shared_ptr<const plan_state> host_engine::make_plan(const task_bytes& task, const host_units& units) {
   const profiler_range range{"make_plan"};
+  require_driver();
   const traced_span span{trace_.get(), "bin"};
   return build_plan(*this, shapes_, task, units);
 }
@@ -78,25 +84,60 @@ batch_handle host_engine::launch(const task_bytes& task, const std::shared_ptr<c
                                  stream_handle stream) {
   const profiler_range range{"launch"};
   const traced_span span{trace_.get(), "launch"};
-  fault_.throw_if_set();
+  require_driver();
+  expect_exit_from_this_thread();
   forget_graphs(false);
   packed_batch packed{task};
   pack(packed, cache_, plan->units);
-  const bool capturing = device_->query(stream, true) == stream_state::capturing;
   batch_handle made{shared_from_this(), make_state()};
-  const auto try_launch = [&] {
+  if (device_->query(stream, true) == stream_state::capturing) {
+    launch_pool::graph captured = launches_.capture(packed, *made.state, plan, stream);
     const lock_type lock{mutex_};
-    if (capturing) {
-      launches_.capture(packed, *made.state, plan, stream);
-      return true;
-    }
-    retire();
-    resident_.dismiss();  // the launch needs its SMs
-    return launches_.launch(packed, made.state, reclaimer_.take_order(), stream);
-  };
-  wait_until(try_launch, [&] { return fault_.poll(); });
-  fault_.throw_if_set();
+    launches_.add(std::move(captured));
+  } else {
+    launch_on_lane(packed, made.state, stream);
+  }
   return made;
+}
+
+void host_engine::launch_on_lane(packed_batch& packed, const std::shared_ptr<batch_state>& state,
+                                 stream_handle stream) {
+  launch_pool::lane* lane = nullptr;
+  const auto try_to_reserve = [&] {
+    lock_type lock{mutex_};
+    retire();
+    while ((lane = launches_.find_lane(stream)) == nullptr) {
+      lock.unlock();
+      launch_pool::lane made = launches_.make_lane();
+      lock.lock();
+      launches_.add(std::move(made));
+    }
+    if (lane->reserved || lane->ring->full()) {
+      lane = nullptr;
+      return false;
+    }
+    lane->reserved = true;
+    lane->stream = stream;
+    packed.stamp(static_cast<u32>(lane->ring->next() + 1));
+    lane->ring->write(packed.batch);
+    return true;
+  };
+  dismiss();  // the launches on that stream need its SMs
+  wait_until(try_to_reserve, [&] { return dismiss(), is_hopeless(); });
+  if (lane == nullptr) fault_.throw_if_set();
+
+  std::exception_ptr refusal;
+  try {
+    launches_.launch(*lane, packed);
+  } catch (...) {
+    refusal = std::current_exception();
+  }
+  lock_type lock{mutex_};
+  lane->reserved = false;
+  if (refusal) std::rethrow_exception(refusal);
+  lane->ring->publish(packed, state, reclaimer_.take_order());
+  lock.unlock();
+  dismiss();  // another thread may have woken the kernel just ahead of this launch
 }
 
 std::shared_ptr<batch_state> host_engine::make_state() {
@@ -118,7 +159,7 @@ bool host_engine::stream_is_busy(const submission& request) {
           "name another stream, or use launch to put the batch in the graph"};
     }
   } catch (const error&) {
-    fault_.poll_and_throw();
+    if (is_hopeless()) fault_.throw_if_set();
     throw;
   }
   if (state == stream_state::capturing) {
@@ -137,8 +178,9 @@ void host_engine::wait_for_room(lock_type& lock) {
   for (; ring.full() || ring.held_bytes() > most_held_bytes; retire()) {
     const u64 oldest = ring.retired();
     lock.unlock();
+    launcher_.send(launcher::sender::own_thread);
     // Another thread may refill the slot meanwhile, so do not wait long for this one batch.
-    wait_until([&] { return ring.outcome_of(oldest).has_value(); }, [&] { return fault_.poll(); },
+    wait_until([&] { return ring.outcome_of(oldest).has_value(); }, [&] { return is_hopeless(); },
                std::chrono::milliseconds{20});
     fault_.throw_if_set();
     lock.lock();
@@ -172,12 +214,19 @@ bool host_engine::resolve_after(lock_type& lock, const submission& request, pack
     packed_batch empty{{}};
     empty.start_after({named.data(), names});
     join = make_state();
-    resident_.publish(empty, join, reclaimer_.take_order(), false, std::nullopt);
+    resident_.publish(empty, join, reclaimer_.take_order(), false, nullptr);
   }
 }
 
-batch_handle host_engine::enqueue(const submission& request, packed_batch& packed) {
+batch_handle host_engine::enqueue_and_send(const submission& request, packed_batch& packed) {
+  batch_handle made;
+  launcher_.send(enqueue(request, packed, made));
   fault_.throw_if_set();
+  return made;
+}
+
+launcher::sender host_engine::enqueue(const submission& request, packed_batch& packed, batch_handle& made) {
+  expect_exit_from_this_thread();
   for (std::size_t index = 0; index < request.after_count; ++index) {
     const batch_handle& earlier = request.after(request.after_context, index);
     if (earlier.state != nullptr && earlier.state->home != &resident_.ring()) {
@@ -185,15 +234,17 @@ batch_handle host_engine::enqueue(const submission& request, packed_batch& packe
     }
   }
   packed.schedule(request);
-  batch_handle made{shared_from_this(), make_state()};
+  made = {shared_from_this(), make_state()};
   if (request.track_units) packed.track_in(made.state->track_units(cache_, packed.batch.header.count));
   const bool busy = stream_is_busy(request);
+  std::unique_ptr<stream_mark> behind = busy ? device_->mark(request.stream) : nullptr;
 
   lock_type lock{mutex_};
   const bool doomed = resolve_after(lock, request, packed);
-  const std::optional<stream_handle> behind = busy ? std::optional{request.stream} : std::nullopt;
-  resident_.publish(packed, made.state, reclaimer_.take_order(), doomed, behind);
-  return made;
+  // Where marking the stream has just got through, a launch will too.
+  const bool may_be_held_up = !busy && oldest_in_flight() != reclaimer_.next_order();
+  resident_.publish(packed, made.state, reclaimer_.take_order(), doomed, std::move(behind));
+  return may_be_held_up ? launcher::sender::own_thread : launcher::sender::caller;
 }
 
 }  // namespace warploom::detail

@@ -20,20 +20,20 @@ class fault_latch {
   bool poll();
 
   /// Stricter than that: a refused launch also sets the latch, but the kernels before it go on using their memory.
-  bool device_is_dead() const { return device_.fault().has_value(); }
+  bool device_is_dead() const;
+
+  /// Whether a thread that may not ask the device has polled since the last call. Another should then poll for it.
+  bool take_request() { return requested_.exchange(false); }
 
   void set(std::string message);
   void throw_if_set() const;
-
-  void poll_and_throw() {
-    if (poll()) throw_if_set();
-  }
 
  private:
   platform& device_;
   explainer explain_;
   std::once_flag first_;
   std::string message_;
+  std::atomic<bool> requested_{false};
   std::atomic<bool> set_{false};  ///< its release publishes `message_`
 };
 

@@ -1,6 +1,7 @@
 // The one implementation of `engine`. Its members are in the engine_*.cpp files, by topic.
 #pragma once
 
+#include <future>
 #include <memory_resource>
 
 #include "engine/reclaimer.hpp"
@@ -27,6 +28,7 @@ class host_engine final : public engine {
 
   void park() override;
   void shut_down() noexcept override;
+  void note_owner(const void* runtime) noexcept override { owner_ = runtime; }
 
   bool await(batch_state& batch, std::chrono::nanoseconds timeout) override;
   void check(batch_state& batch) override;
@@ -37,12 +39,22 @@ class host_engine final : public engine {
   void cancel(batch_state& batch) override;
 
   std::byte* allocate(std::size_t bytes) override;
-  void release_later(std::byte* memory) noexcept override;
+  void release_later(std::byte* memory, std::size_t bytes) noexcept override;
   void fill(std::byte* device, const void* from, std::size_t bytes) override;
   void download(void* to, const std::byte* device, std::size_t bytes, stream_handle stream) override;
 
+  /// The deleter, which waits for nothing.
+  static void destroy(host_engine* ended) noexcept;
+
  private:
   using lock_type = std::unique_lock<std::mutex>;
+
+  /// Throws if the device is lost to this thread.
+  void require_device();
+  /// Also throws in a host function, for a call that cannot do without the driver.
+  void require_driver();
+  /// What every wait asks now and then.
+  bool is_hopeless();
 
   batch_handle submit_many(const submission& request, const host_units& units);
   batch_handle enqueue_then_stage(const submission& request, const host_units& units);
@@ -50,26 +62,49 @@ class host_engine final : public engine {
   /// Whether the kernel is awake with no batch in flight. Another thread may change that at once.
   bool kernel_is_idle();
 
+  void launch_on_lane(packed_batch& packed, const std::shared_ptr<batch_state>& state, stream_handle stream);
+
   // Those that take a lock need it held, and may let go of it while they wait.
-  batch_handle enqueue(const submission& request, packed_batch& packed);
+  /// Returns who should send the launches that it has queued.
+  launcher::sender enqueue(const submission& request, packed_batch& packed, batch_handle& made);
+  batch_handle enqueue_and_send(const submission& request, packed_batch& packed);
   bool stream_is_busy(const submission& request);
   bool resolve_after(lock_type& lock, const submission& request, packed_batch& packed);
   void wait_for_room(lock_type& lock);
   std::shared_ptr<batch_state> make_state();
 
-  /// Retires what has ended, and frees the memory that was waiting for it. Needs the lock.
+  /// Needs the lock, as do the next two.
+  template <class Visit>
+  void for_each_channel(Visit visit) {
+    visit(resident_.ring());
+    launches_.for_each_channel(visit);
+  }
   void retire();
-  /// Batches from this place in the order of submission on may still be in flight. Needs the lock.
+  /// Batches from this place in the order of submission on may still be in flight.
   u64 oldest_in_flight();
-  void wait_for_earlier_batches();
-  bool wait_for_kernels(std::chrono::nanoseconds timeout);
-  void abandon() noexcept;
+  /// Releases the dropped memory whose batches have ended, or waits for the thread that is doing so.
+  void reclaim();
   void forget_graphs(bool all);
+
+  void dismiss();
+  void wait_for_earlier_batches();
+  void wait_for_kernels();
+  void drain_and_close() noexcept;
+
+  void tick() noexcept;
+  void tidy_memory();
+  bool driver_answers();
+  void begin_exit() noexcept;
+  void watch_exit();
+  void end_exit() noexcept;
+  void cancel_everything();
+  bool is_at_work();
 
   static bool has_ended(const batch_state& batch);
   std::optional<verdict> verdict_of(batch_state& batch);
   std::optional<std::string> explain_fault();
 
+  home_process home_;
   std::unique_ptr<platform> device_;
   memory_cache cache_;
   std::pmr::synchronized_pool_resource states_;
@@ -79,14 +114,30 @@ class host_engine final : public engine {
   const shape_policy shapes_;
   runtime_info info_;
   fault_latch fault_;
+  launcher launcher_;
 
-  std::mutex mutex_;  ///< guards the four below
+  std::mutex releasing_;  ///< held throughout `reclaim`; take it before `mutex_`
+  std::mutex inquiring_;  ///< held throughout `running`; the same
+  std::mutex mutex_;      ///< guards the four below, and is held across no call to the driver
   resident_kernel resident_;
   launch_pool launches_;
   reclaimer reclaimer_;
   bool closed_ = false;
 
+  std::atomic<const void*> owner_{nullptr};
+  std::atomic<bool> may_be_left_at_exit_{false};
   std::optional<exit_guard> exit_guard_;
+
+  /// Only `tick` uses it.
+  struct {
+    std::future<void> knock;
+    std::chrono::steady_clock::time_point knocked_at;
+    std::chrono::steady_clock::time_point span_began;
+    u64 span_moment = 0;   ///< the cache's, when that began
+    u64 stale_before = 0;  ///< the same for the span before
+    bool gave_up = false;  ///< on the batches that `exit` was waiting for
+  } upkeep_;
+  std::jthread ticker_;
 };
 
 }  // namespace warploom::detail

@@ -14,10 +14,9 @@ lease_policy lease_policy_for(const device_facts& facts, const grid& gpu) {
 
 }  // namespace
 
-resident_kernel::resident_kernel(platform& device, memory_cache& cache, fault_latch& fault, tracer* trace,
+resident_kernel::resident_kernel(platform& device, memory_cache& cache, launcher& launches, tracer* trace,
                                  const grid& like, const shape_policy& shapes, const tuning& knobs)
-    : device_{device},
-      fault_{fault},
+    : launcher_{launches},
       trace_{trace},
       ring_{device, cache, like, knobs.ring_slots, knobs.counter_origin},
       policy_{knobs.counter_origin, lease_policy_for(device.facts(), like)},
@@ -72,13 +71,12 @@ void resident_kernel::take_over(launch_shape shape) {
 }
 
 void resident_kernel::publish(packed_batch& packed, std::shared_ptr<batch_state> state, u64 order, bool doomed,
-                              std::optional<stream_handle> behind) {
-  wake_if_due();  // before anything else goes to the kernel's stream, so that launches keep their order
-  if (behind) device_.order_resident_after(*behind);
+                              std::unique_ptr<stream_mark> behind) {
+  wake_if_due();  // so that launches keep their order
   const auto now = launch_policy::clock::now();
   const u64 sequence = ring_.next();
   const batch_header& header = packed.batch.header;
-  bool needs_launch = choose_launch(packed, behind.has_value(), now);
+  bool needs_launch = choose_launch(packed, behind != nullptr, now);
   state->shape = shape_;
   packed.stamp(policy_.current());
   ring_.write(packed.batch);
@@ -92,7 +90,8 @@ void resident_kernel::publish(packed_batch& packed, std::shared_ptr<batch_state>
   log_debug("batch ", sequence, ": ", header.count, " units");
   if (needs_launch) {
     due_ = true;
-    stay_ = behind ? idle_policy::brief : idle_policy::until_idle;
+    stay_ = behind != nullptr ? idle_policy::brief : idle_policy::until_idle;
+    behind_ = std::move(behind);
     standby_ = standby::none;
   }
   // The bound of units in device memory may be wrong, and the host will not hear of that.
@@ -134,7 +133,6 @@ void resident_kernel::wake_if_due() {
 }
 
 void resident_kernel::wake(launch_shape shape, idle_policy length, bool takes_over) {
-  const traced_span span{trace_, "wake"};
   grid gpu = ring_.layout();
   shapes_.apply(shape, gpu);
   if (takes_over) gpu.takes_over = 1;
@@ -145,14 +143,7 @@ void resident_kernel::wake(launch_shape shape, idle_policy length, bool takes_ov
   gpu.first_stamp = static_cast<u32>(bell[doorbell::published].load() >> 32);
   log_debug("waking: launch ", gpu.launch, ", ", gpu.sizes.blocks, " blocks, an arena of ",
             shape.arena_pages * page_bytes, " bytes");
-  try {
-    device_.launch_resident(gpu);
-  } catch (const error& problem) {
-    // The batch is published and nothing will run it. If the kernel itself has faulted, a poll will say more.
-    if (fault_.device_is_dead()) return;
-    fault_.set(problem.what());
-    throw;
-  }
+  launcher_.queue(gpu, std::move(behind_));
 }
 
 void resident_kernel::dismiss() {
@@ -161,10 +152,11 @@ void resident_kernel::dismiss() {
   ring_.dismiss(policy_.current());
 }
 
-void resident_kernel::abandon() {
+void resident_kernel::stop_lingering() {
   idle_ns_ = 0;
-  ring_.cancel(ring_.retired(), ring_.next());
-  ring_.abandon_unfinished();
+  policy_.limit_lease();
+  // A launch that is due, or is queued later, does not linger anyway.
+  ring_.dismiss(policy_.current());
 }
 
 }  // namespace warploom::detail

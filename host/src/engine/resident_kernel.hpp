@@ -3,17 +3,16 @@
 
 #include <warploom/host/parking.hpp>
 
-#include "engine/fault_latch.hpp"
-#include "engine/trace.hpp"
+#include "engine/launcher.hpp"
 #include "ring/channel.hpp"
 
 namespace warploom::detail {
 
-/// The engine's mutex guards it.
+/// The engine's mutex guards it. It only queues launches: after any change, the caller has the launcher send them.
 class resident_kernel {
  public:
   /// Each launch gets the limits and the pools of `like`. `trace` may be null.
-  resident_kernel(platform& device, memory_cache& cache, fault_latch& fault, tracer* trace, const grid& like,
+  resident_kernel(platform& device, memory_cache& cache, launcher& launches, tracer* trace, const grid& like,
                   const shape_policy& shapes, const tuning& knobs);
 
   channel& ring() { return ring_; }
@@ -21,10 +20,10 @@ class resident_kernel {
   /// Whether it is awake with no batch in flight.
   bool is_idle() const { return ring_.oldest() == nullptr && policy_.is_awake(closed()); }
 
-  /// Publishes a batch, for which the ring has room, and sees to it that a launch will run it. With `behind`, that
-  /// launch waits for the stream. For a batch that is still being staged, the launch is left to `wake_if_due`.
+  /// Publishes a batch, for which the ring has room, and sees to it that a launch will run it. That launch waits
+  /// for `behind`, unless that is null. For a batch that is still being staged, the launch is left to `wake_if_due`.
   void publish(packed_batch& packed, std::shared_ptr<batch_state> state, u64 order, bool doomed,
-               std::optional<stream_handle> behind);
+               std::unique_ptr<stream_mark> behind);
 
   /// The batch that was published unfinished has turned out to be `work`. Sees to it that a launch can run it.
   void settle(const batch_state& batch, const workload& work);
@@ -35,8 +34,8 @@ class resident_kernel {
   /// Tells it to leave once it has drained.
   void dismiss();
 
-  /// Cancels all its batches, and lets no later launch linger.
-  void abandon();
+  /// From now on each launch leaves once it has drained, and steps aside under steady load.
+  void stop_lingering();
 
  private:
   /// How long a launch stays once it has drained. A batch that had to wait for the caller's stream is likely to be
@@ -49,13 +48,13 @@ class resident_kernel {
 
   u32 closed() const { return ring_.layout().host.report->closed.load(); }
 
-  platform& device_;
-  fault_latch& fault_;
+  launcher& launcher_;
   tracer* trace_;
   channel ring_;
   launch_policy policy_;
   bool due_ = false;                            ///< the policy's newest launch is not yet queued
   idle_policy stay_ = idle_policy::until_idle;  ///< of that launch
+  std::unique_ptr<stream_mark> behind_;         ///< what that launch waits for, or null
   u64 idle_ns_;
 
   shape_policy shapes_;

@@ -47,6 +47,8 @@ class cpu_platform final : public platform {
 
   const device_facts& facts() const override { return facts_; }
 
+  device_state state() const noexcept override { return device_state::usable; }
+
   std::byte* allocate(memory_kind, std::size_t bytes) override {
     constexpr std::size_t alignment = 256;
     constexpr std::size_t absurd = std::size_t{1} << 39;  // sanitizers abort on such a request
@@ -57,7 +59,9 @@ class cpu_platform final : public platform {
     return static_cast<std::byte*>(memory);
   }
 
-  void release(memory_kind, std::byte* memory) noexcept override { std::free(memory); }
+  void release(memory_kind, std::byte* memory, std::size_t) noexcept override { std::free(memory); }
+  bool owes_memory() const noexcept override { return false; }
+  void return_memory() noexcept override {}
   void zero(void* device, std::size_t bytes) override { std::memset(device, 0, bytes); }
   void copy(void* to, const void* from, std::size_t bytes) override { std::memcpy(to, from, bytes); }
 
@@ -68,8 +72,8 @@ class cpu_platform final : public platform {
   }
 
   stream_state query(stream_handle, bool) override { return stream_state::idle; }
-  void order_resident_after(stream_handle) override {}
-  void launch_resident(const grid& gpu) override { enqueue(gpu); }
+  std::unique_ptr<stream_mark> mark(stream_handle) override { return std::make_unique<stream_mark>(); }
+  void launch_resident(const grid& gpu, const stream_mark*) override { enqueue(gpu); }
 
   std::function<bool()> resident_fence() override {
     const std::scoped_lock lock{mutex_};
@@ -87,6 +91,8 @@ class cpu_platform final : public platform {
     if (!halted_) return std::nullopt;
     return "the CPU back end was stopped";
   }
+
+  void knock() noexcept override {}
 
  private:
   class chain final : public launch_chain {

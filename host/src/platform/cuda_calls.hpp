@@ -1,4 +1,4 @@
-// Calling the CUDA runtime from a library: checked results, owned handles, and no trace left on the calling thread.
+// Calling the CUDA runtime from a library: checked results and owned handles.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -8,6 +8,7 @@
 
 #include <warploom/host/error.hpp>
 
+#include "platform/cuda_context.hpp"
 #include "support/text.hpp"
 
 namespace warploom::detail {
@@ -23,56 +24,39 @@ inline void check(cudaError_t status, const char* doing) {
   throw error{text(doing, " failed: ", describe_status(status))};
 }
 
-/// For destructors. After a fault, and while the process exits, these calls fail and nothing is to be done about it.
+/// For destructors. After a fault these calls fail, and nothing is to be done about it.
 inline void ignore(cudaError_t status) noexcept {
   if (status != cudaSuccess) cudaGetLastError();
 }
 
-struct destroy {
-  void operator()(std::byte* pinned) const { ignore(cudaFreeHost(pinned)); }
-  void operator()(cudaStream_t stream) const { ignore(cudaStreamDestroy(stream)); }
-  void operator()(cudaEvent_t event) const { ignore(cudaEventDestroy(event)); }
-  void operator()(cudaMemPool_t pool) const { ignore(cudaMemPoolDestroy(pool)); }
+/// A context takes its streams and events with it, and the driver would crash on their handles.
+struct destroy_in {
+  const cuda_context* context = nullptr;
+
+  void operator()(cudaStream_t stream) const {
+    if (const call_scope scope{std::nothrow, *context}) ignore(cudaStreamDestroy(stream));
+  }
+  void operator()(cudaEvent_t event) const {
+    if (const call_scope scope{std::nothrow, *context}) ignore(cudaEventDestroy(event));
+  }
 };
 
-template <class Handle>
-using owned = std::unique_ptr<std::remove_pointer_t<Handle>, destroy>;
-using owned_stream = owned<cudaStream_t>;
-using owned_event = owned<cudaEvent_t>;
-using owned_pool = owned<cudaMemPool_t>;
+using owned_stream = std::unique_ptr<CUstream_st, destroy_in>;
+using owned_event = std::unique_ptr<CUevent_st, destroy_in>;
 
-inline owned_stream make_stream() {
+inline owned_stream make_stream(const cuda_context& context) {
+  const call_scope scope{context};
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
-  return owned_stream{stream};
+  return {stream, {&context}};
 }
 
-inline owned_event make_event() {
+/// With `other`, the event is for that context's streams.
+inline owned_event make_event(const cuda_context& context, CUcontext other = nullptr) {
+  const call_scope scope{context, other};
   cudaEvent_t event = nullptr;
   check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "creating an event");
-  return owned_event{event};
+  return {event, {&context}};
 }
-
-/// Selects the runtime's device, and keeps these calls from spoiling a graph capture elsewhere in the program.
-class call_scope {
- public:
-  explicit call_scope(int device) noexcept {
-    ignore(cudaThreadExchangeStreamCaptureMode(&mode_));
-    ignore(cudaGetDevice(&previous_));
-    switched_ = previous_ != device;
-    if (switched_) ignore(cudaSetDevice(device));
-  }
-  ~call_scope() {
-    if (switched_) ignore(cudaSetDevice(previous_));
-    ignore(cudaThreadExchangeStreamCaptureMode(&mode_));
-  }
-  call_scope(const call_scope&) = delete;
-  call_scope& operator=(const call_scope&) = delete;
-
- private:
-  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
-  int previous_ = 0;
-  bool switched_ = false;
-};
 
 }  // namespace warploom::detail

@@ -1,9 +1,10 @@
 #include <cstring>
+#include <mutex>
 
 #include <warploom/device/layout/block_map.hpp>
 #include <warploom/host/platform.hpp>
 
-#include "platform/cuda_calls.hpp"
+#include "platform/cuda_memory.hpp"
 #include "platform/geometry.hpp"
 #include "support/environment.hpp"
 #include "support/waiting.hpp"
@@ -42,87 +43,71 @@ cudaFuncAttributes load_kernel(const void* kernel) {
   return attributes;
 }
 
+/// Loads the kernels, and says what they and the device can do.
+device_facts gather_facts(const cuda_context& context, const cudaDeviceProp& properties, const kernel& code) {
+  const call_scope scope{context};
+  const cudaFuncAttributes attributes = load_kernel(code.on_gpu);
+  if (attributes.sharedSizeBytes != 0) {
+    throw error{text("a task declares ", attributes.sharedSizeBytes,
+                     " bytes of static __shared__ memory, which all units of an SM would share; use group::shared")};
+  }
+  const auto shared_bytes = static_cast<u32>(properties.sharedMemPerBlockOptin);
+  for (const void* each : {code.on_gpu, code.dense_on_gpu}) {
+    if (each == nullptr) continue;
+    load_kernel(each);  // now, since a first launch would wait for the other to park
+    check(cudaFuncSetAttribute(each, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(shared_bytes)),
+          "reserving shared memory");
+  }
+  device_facts facts{.name = properties.name,
+                     .sm_count = static_cast<u32>(properties.multiProcessorCount),
+                     .shared_bytes = shared_bytes,
+                     .registers = static_cast<u32>(attributes.numRegs),
+                     .local_bytes = static_cast<u32>(attributes.localSizeBytes),
+                     .slice_ns = 8000,
+                     .launches_block = launches_block(),
+                     .sm_shared_bytes = static_cast<u32>(properties.sharedMemPerMultiprocessor),
+                     .sm_warps = static_cast<u32>(properties.maxThreadsPerMultiProcessor) / warp_size};
+  for (const void* gauge : code.gauges)
+    facts.light.push_back(gauge != nullptr && load_kernel(gauge).localSizeBytes == 0);
+  return as_environment_asks(std::move(facts));
+}
+
 class cuda_platform final : public platform {
  public:
-  cuda_platform(const kernel& code, int device)
-      : kernel_{code.on_gpu}, dense_kernel_{code.dense_on_gpu}, device_{device} {
-    const cudaDeviceProp properties = examine_device(device);
-    const call_scope scope{device_};
-    const cudaFuncAttributes attributes = load_kernel(kernel_);
-    if (attributes.sharedSizeBytes != 0) {
-      throw error{text("a task declares ", attributes.sharedSizeBytes,
-                       " bytes of static __shared__ memory, which all units of an SM would share; use group::shared")};
-    }
-    const auto shared_bytes = static_cast<u32>(properties.sharedMemPerBlockOptin);
-    for (const void* each : {kernel_, dense_kernel_}) {
-      if (each == nullptr) continue;
-      load_kernel(each);  // now, since a first launch would wait for the other to park
-      check(cudaFuncSetAttribute(each, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(shared_bytes)),
-            "reserving shared memory");
-    }
-    facts_ = {.name = properties.name,
-              .sm_count = static_cast<u32>(properties.multiProcessorCount),
-              .shared_bytes = shared_bytes,
-              .registers = static_cast<u32>(attributes.numRegs),
-              .local_bytes = static_cast<u32>(attributes.localSizeBytes),
-              .slice_ns = 8000,
-              .launches_block = launches_block(),
-              .sm_shared_bytes = static_cast<u32>(properties.sharedMemPerMultiprocessor),
-              .sm_warps = static_cast<u32>(properties.maxThreadsPerMultiProcessor) / warp_size};
-    for (const void* gauge : code.gauges)
-      facts_.light.push_back(gauge != nullptr && load_kernel(gauge).localSizeBytes == 0);
-    facts_ = as_environment_asks(std::move(facts_));
-    total_memory_ = properties.totalGlobalMem;
-    resident_ = make_stream();
-    transfers_ = make_stream();
-    ordering_ = make_event();
-
-    // Stream-ordered allocation, because cudaFree would wait for the resident kernel.
-    cudaMemPoolProps where{};
-    where.allocType = cudaMemAllocationTypePinned;
-    where.location = {cudaMemLocationTypeDevice, device};
-    cudaMemPool_t pool = nullptr;
-    check(cudaMemPoolCreate(&pool, &where), "creating a memory pool");
-    pool_.reset(pool);
-    zeros_.reset(allocate(memory_kind::mapped, zeros_bytes));
-    std::memset(zeros_.get(), 0, zeros_bytes);
+  cuda_platform(const kernel& code, int device, const cudaDeviceProp& properties, bool pool_mapped)
+      : kernel_{code.on_gpu},
+        dense_kernel_{code.dense_on_gpu},
+        context_{driver_calls::real(), device},
+        facts_{gather_facts(context_, properties, code)},
+        memory_{context_, device, properties.totalGlobalMem, pool_mapped} {
+    facts_.keeps_mapped = memory_.keeps_mapped();
+    spare_events_.push_back(make_event(context_));
+    zeros_ = memory_.allocate(memory_kind::mapped, zeros_bytes);
+    std::memset(zeros_, 0, zeros_bytes);
   }
+  ~cuda_platform() override { memory_.release(memory_kind::mapped, zeros_, zeros_bytes); }
 
   const device_facts& facts() const override { return facts_; }
+  device_state state() const noexcept override { return context_.state(); }
 
-  std::byte* allocate(memory_kind kind, std::size_t bytes) override {
-    const call_scope scope{device_};
-    const bool mapped = kind == memory_kind::mapped;
-    void* memory = nullptr;
-    const cudaError_t status = mapped ? cudaHostAlloc(&memory, bytes, cudaHostAllocMapped)
-                               : bytes > total_memory_
-                                   ? cudaErrorMemoryAllocation
-                                   : cudaMallocFromPoolAsync(&memory, bytes, pool_.get(), transfers_.get());
-    if (status == cudaErrorMemoryAllocation) {
-      ignore(status);
-      throw error{text("out of ", mapped ? "pinned" : "device", " memory: could not allocate ", bytes, " bytes")};
-    }
-    check(status, "allocating memory");
-    if (!mapped) check(cudaStreamSynchronize(transfers_.get()), "allocating memory");
-    return static_cast<std::byte*>(memory);
+  std::byte* allocate(memory_kind kind, std::size_t bytes) override { return memory_.allocate(kind, bytes); }
+  void release(memory_kind kind, std::byte* memory, std::size_t bytes) noexcept override {
+    memory_.release(kind, memory, bytes);
   }
-
-  void release(memory_kind kind, std::byte* memory) noexcept override {
-    const call_scope scope{device_};
-    ignore(kind == memory_kind::mapped ? cudaFreeHost(memory) : cudaFreeAsync(memory, transfers_.get()));
-  }
+  bool owes_memory() const noexcept override { return memory_.owes_memory(); }
+  void return_memory() noexcept override { memory_.return_memory(); }
 
   /// cudaMemset is a kernel, and would wait for a running batch to end. The copy engine does not, but it is slower.
   void zero(void* device, std::size_t bytes) override {
-    const call_scope scope{device_};
+    const call_scope scope{context_};
     constexpr std::size_t bytes_a_microsecond = 32 << 10;  // of copying, roughly
     const auto patience = std::chrono::microseconds{smaller<std::size_t>(bytes / bytes_a_microsecond, 2000)};
-    const auto parked = [&] { return cudaStreamQuery(resident_.get()) == cudaSuccess; };
+    const auto parked = [&] { return query_resident() == cudaSuccess; };
     if (bytes > zeros_bytes && wait_until(parked, [] { return false; }, patience)) {
       check(cudaMemsetAsync(device, 0, bytes, transfers_.get()), "zeroing memory");
     } else {
       for (std::size_t at = 0; at < bytes; at += zeros_bytes) {
-        check(cudaMemcpyAsync(static_cast<std::byte*>(device) + at, zeros_.get(), smaller(bytes - at, zeros_bytes),
+        check(cudaMemcpyAsync(static_cast<std::byte*>(device) + at, zeros_, smaller(bytes - at, zeros_bytes),
                               cudaMemcpyHostToDevice, transfers_.get()),
               "zeroing memory");
       }
@@ -131,13 +116,13 @@ class cuda_platform final : public platform {
   }
 
   void copy(void* to, const void* from, std::size_t bytes) override {
-    const call_scope scope{device_};
+    const call_scope scope{context_};
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, transfers_.get()), "copying memory");
     check(cudaStreamSynchronize(transfers_.get()), "copying memory");
   }
 
   stream_state query(stream_handle stream, bool capture_only) override {
-    const call_scope scope{device_};
+    const call_scope scope{context_, is_default_stream(stream) ? context_.home_of(stream) : nullptr};
     cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
     cudaError_t status = cudaStreamIsCapturing(stream, &capture);
     if (status == cudaErrorStreamCaptureImplicit) {
@@ -152,31 +137,42 @@ class cuda_platform final : public platform {
     return stream_state::idle;
   }
 
-  void order_resident_after(stream_handle stream) override {
-    const call_scope scope{device_};
-    check(cudaEventRecord(ordering_.get(), stream), "ordering after the stream");
-    check(cudaStreamWaitEvent(resident_.get(), ordering_.get()), "ordering after the stream");
+  std::unique_ptr<stream_mark> mark(stream_handle stream) override {
+    const auto record_in = [&](CUcontext home) {
+      auto made = std::make_unique<recorded_event>(*this, home);
+      const call_scope scope{context_, home};
+      const cudaError_t status = cudaEventRecord(made->get(), stream);
+      if (status != cudaSuccess && home == context_.home_of(stream)) check(status, "ordering after the stream");
+      ignore(status);
+      return status == cudaSuccess ? std::move(made) : nullptr;
+    };
+    // Most streams are of this context, and asking takes longer than trying.
+    auto made = is_default_stream(stream) ? nullptr : record_in(context_.get());
+    return made != nullptr ? std::move(made) : record_in(context_.home_of(stream));
   }
 
-  void launch_resident(const grid& gpu) override {
-    const call_scope scope{device_};
+  void launch_resident(const grid& gpu, const stream_mark* after) override {
+    const call_scope scope{context_};
+    const std::scoped_lock lock{resident_calls_};
+    if (after != nullptr) {
+      check(cudaStreamWaitEvent(resident_.get(), static_cast<const recorded_event*>(after)->get()),
+            "ordering after the stream");
+    }
     launch(gpu, resident_.get());
   }
 
   std::function<bool()> resident_fence() override {
-    const call_scope scope{device_};
-    const std::shared_ptr<CUevent_st> event = make_event();
-    check(cudaEventRecord(event.get(), resident_.get()), "waiting for the kernel");
-    return [this, event] { return has_happened(event.get()); };
+    const call_scope scope{context_};
+    const auto event = std::make_shared<recorded_event>(*this, context_.get());
+    const std::scoped_lock lock{resident_calls_};
+    check(cudaEventRecord(event->get(), resident_.get()), "waiting for the kernel");
+    return [this, event] { return has_happened(event->get()); };
   }
 
-  std::unique_ptr<launch_chain> make_chain() override {
-    const call_scope scope{device_};
-    return std::make_unique<chain>(*this);
-  }
+  std::unique_ptr<launch_chain> make_chain() override { return std::make_unique<chain>(*this); }
 
   void capture(const grid& gpu, stream_handle stream, std::shared_ptr<void> token) override {
-    const call_scope scope{device_};
+    const call_scope scope{context_};
     cudaStreamCaptureStatus status{};
     cudaGraph_t graph = nullptr;
     check(cudaStreamGetCaptureInfo(stream, &status, nullptr, &graph), "joining the capture");
@@ -193,20 +189,58 @@ class cuda_platform final : public platform {
   }
 
   std::optional<std::string> fault() override {
-    const call_scope scope{device_};
-    const cudaError_t status = cudaStreamQuery(resident_.get());
+    const call_scope scope{std::nothrow, context_};
+    if (!scope) return std::nullopt;
+    const cudaError_t status = query_resident();
     if (status == cudaSuccess || status == cudaErrorNotReady) return std::nullopt;
     return describe_status(status);
   }
 
+  void knock() noexcept override {
+    const call_scope scope{std::nothrow, context_};
+    cudaEvent_t event = nullptr;
+    if (scope) ignore(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+    if (event != nullptr && state() == device_state::usable) ignore(cudaEventDestroy(event));
+  }
+
  private:
+  /// Its event is reused, since creating one waits for any thread whose launch has found a stream full.
+  class recorded_event final : public stream_mark {
+   public:
+    recorded_event(cuda_platform& owner, CUcontext home) : owner_{owner}, reusable_{home == owner.context_.get()} {
+      if (const std::scoped_lock lock{owner_.spares_}; reusable_ && !owner_.spare_events_.empty()) {
+        event_ = std::move(owner_.spare_events_.back());
+        owner_.spare_events_.pop_back();
+      }
+      if (event_ == nullptr) event_ = make_event(owner_.context_, home);
+    }
+    ~recorded_event() override {
+      const std::scoped_lock lock{owner_.spares_};
+      if (reusable_) owner_.spare_events_.push_back(std::move(event_));
+    }
+
+    cudaEvent_t get() const { return event_.get(); }
+
+   private:
+    cuda_platform& owner_;
+    bool reusable_;
+    owned_event event_;
+  };
+
   class chain final : public launch_chain {
    public:
     explicit chain(cuda_platform& owner) : owner_{owner} {}
 
     void launch(const grid& gpu, stream_handle stream) override {
-      const call_scope scope{owner_.device_};
+      const bool foreign = owner_.context_.home_of(stream) != owner_.context_.get();
+      const call_scope scope{owner_.context_};
       check(cudaStreamWaitEvent(stream, last_.get()), "launching on the stream");
+      // A green context within this one passes for another, but its streams take this one's events and kernels.
+      if (foreign && (is_default_stream(stream) || cudaEventRecord(last_.get(), stream) != cudaSuccess)) {
+        cudaGetLastError();
+        throw error{
+            "cannot launch on a stream of another CUDA context or device; use submit, or make the runtime there"};
+      }
       owner_.launch(gpu, stream);
       check(cudaEventRecord(last_.get(), stream), "launching on the stream");
     }
@@ -214,7 +248,7 @@ class cuda_platform final : public platform {
 
    private:
     cuda_platform& owner_;
-    owned_event last_ = make_event();
+    owned_event last_ = make_event(owner_.context_);
   };
 
   void launch(grid gpu, cudaStream_t stream) {
@@ -232,28 +266,35 @@ class cuda_platform final : public platform {
           "launching the worker kernel");
   }
 
-  /// After a fault nothing is running either.
+  /// A query would wait for a launch that has found the stream full. A fault ends that wait, and is seen afterwards.
+  cudaError_t query_resident() {
+    const std::unique_lock lock{resident_calls_, std::try_to_lock};
+    return lock ? cudaStreamQuery(resident_.get()) : cudaErrorNotReady;
+  }
+
+  /// After a fault or a reset nothing is running either.
   bool has_happened(cudaEvent_t event) const {
-    const call_scope scope{device_};
-    return cudaEventQuery(event) != cudaErrorNotReady;
+    const call_scope scope{std::nothrow, context_};
+    return !scope || cudaEventQuery(event) != cudaErrorNotReady;
   }
 
   const void* kernel_;
   const void* dense_kernel_;
-  int device_;
+  cuda_context context_;
   device_facts facts_;
-  std::size_t total_memory_ = 0;
-  owned<std::byte*> zeros_;
-  owned_pool pool_;
-  owned_stream resident_;
-  owned_stream transfers_;
-  owned_event ordering_;
+  cuda_memory memory_;
+  owned_stream resident_ = make_stream(context_);
+  owned_stream transfers_ = make_stream(context_);
+  std::mutex resident_calls_;
+  std::mutex spares_;  ///< guards the next
+  std::vector<owned_event> spare_events_;
+  std::byte* zeros_ = nullptr;
 };
 
 }  // namespace
 
-std::unique_ptr<platform> make_cuda_platform(const kernel& code, int device) {
-  return std::make_unique<cuda_platform>(code, device);
+std::unique_ptr<platform> make_cuda_platform(const kernel& code, int device, bool pool_mapped) {
+  return std::make_unique<cuda_platform>(code, device, examine_device(device), pool_mapped);
 }
 
 }  // namespace detail

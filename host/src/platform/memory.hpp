@@ -1,6 +1,7 @@
 // Owned device and mapped memory, and the cache that keeps a steady `submit` from allocating.
 #pragma once
 
+#include <array>
 #include <map>
 #include <mutex>
 #include <utility>
@@ -38,7 +39,7 @@ class memory_block {
   std::size_t bytes_ = 0;
 };
 
-/// Thread-safe. Mapped memory is kept until the end, because freeing it would wait for the resident kernel.
+/// Thread-safe. It holds its mutex across no call to the device.
 class memory_cache {
  public:
   explicit memory_cache(platform& device) : device_{device} {}
@@ -49,21 +50,48 @@ class memory_cache {
   memory_block take_zeroed(memory_kind kind, std::size_t bytes);
   void give_back(memory_kind kind, std::byte* data, std::size_t bytes) noexcept;
 
-  /// Allocates outside the cache. If memory is short, it gives up the cached device memory and tries again.
+  /// Allocates outside the cache. If memory is short, it gives up what is cached and tries again.
   std::byte* allocate(memory_kind kind, std::size_t bytes);
 
-  /// Frees the idle blocks of one kind.
-  void trim(memory_kind kind) noexcept;
+  /// A moment, on a clock that counts the blocks given back.
+  u64 now();
+
+  /// The surplus is the idle blocks beyond a few tens of MiB, as far as they have been idle since before that moment.
+  bool has_surplus(u64 idle_before);
+  void release_surplus(u64 idle_before) noexcept;
+  void release_all() noexcept;
 
  private:
+  struct idle_block {
+    std::byte* data;
+    u64 since;
+  };
   struct shelf {
-    std::vector<std::byte*> idle;  // has capacity for every block of its size, so giving one back cannot throw
+    std::vector<idle_block> idle;  // has capacity for every block of its size, so giving one back cannot throw
     std::size_t blocks = 0;
   };
+  using shelves_by_size = std::map<std::size_t, shelf>;
+  struct store {
+    shelves_by_size shelves;
+    std::size_t idle_bytes = 0;
+  };
+  /// Which idle blocks to release.
+  struct selection {
+    std::size_t keep = 0;                 ///< stop once no more bytes than this are idle
+    std::size_t below = ~std::size_t{0};  ///< only smaller ones
+    u64 idle_before = ~u64{0};
+  };
+
+  store& store_of(memory_kind kind) { return stores_[static_cast<std::size_t>(kind)]; }
+  memory_block take_idle(memory_kind kind, std::size_t size);
+  bool may_release(memory_kind kind) const;
+  shelves_by_size::value_type* choose_victim(memory_kind kind, const selection& which);
+  void release_idle(memory_kind kind, const selection& which) noexcept;
 
   platform& device_;
   std::mutex mutex_;
-  std::map<std::pair<memory_kind, std::size_t>, shelf> shelves_;
+  std::array<store, 2> stores_;
+  u64 moments_ = 0;
 };
 
 /// Lays arrays out end to end. A first pass without memory finds the size.

@@ -14,7 +14,9 @@ std::vector<memory_block> allocate_pools(memory_cache& cache, grid& gpu) {
     if (count == 0) return;
     array = reinterpret_cast<T*>(blocks.emplace_back(cache.take(memory_kind::device, count * sizeof(T))).data());
   };
-  take(pool.failure_log, failure_log_entries);
+  const std::size_t log_bytes = failure_log_entries * sizeof(failure_entry);
+  pool.failure_log =
+      reinterpret_cast<failure_entry*>(blocks.emplace_back(cache.take(memory_kind::mapped, log_bytes)).data());
   take(pool.spill, std::size_t{pool.spill_chunk_bytes} * spill_chunk_count);
   take(pool.nodes, std::size_t{pool.node_words} * 32 * pool.node_bytes);
   take(pool.trace, pool.trace_capacity);

@@ -1,4 +1,4 @@
-// The device memory that grids can share.
+// The memory that grids can share.
 #pragma once
 
 #include "platform/memory.hpp"

@@ -5,6 +5,21 @@
 #include "platform/pools.hpp"
 
 namespace warploom::detail {
+namespace {
+
+std::vector<running_unit> list_running(const auto& warps, u64 now, u64 sequence) {
+  std::vector<running_unit> running;
+  for (const auto& warp : warps) {
+    const u64 started = warp.started.load();
+    const u64 unit = warp.unit.load();
+    if (started == 0 || unit >> 32 != static_cast<u32>(sequence)) continue;
+    running.push_back({static_cast<u32>(unit), std::chrono::nanoseconds{larger(now, started) - started}});
+  }
+  std::ranges::sort(running, std::greater{}, &running_unit::elapsed);
+  return running;
+}
+
+}  // namespace
 
 channel::channel(platform& device, memory_cache& cache, const grid& like, u32 slots, u32 origin)
     : device_{device},
@@ -22,6 +37,8 @@ channel::channel(platform& device, memory_cache& cache, const grid& like, u32 sl
     array(host.ring, slots);
     array(host.cancelled, slots);
     array(host.first_relieved, 1);
+    array(host.inquiry, 1);
+    array(host.activities, slots != graph_slots ? most_activities() : 0);  // a captured launch is never asked
     array(host.outcomes, slots);
     array(host.troubles, slots);
     array(host.progress, slots);
@@ -40,6 +57,7 @@ channel::channel(platform& device, memory_cache& cache, const grid& like, u32 sl
 void channel::start_counters_at(u32 origin) {
   for (const u32 index : {doorbell::published, doorbell::cancel_epoch}) grid_.host.bell->words[index].store(origin);
   dismiss(origin);
+  grid_.host.report->started.store(origin);
   grid_.host.report->closed.store(origin);
   grid_control control{};
   control.relay.next_sequence.value = control.relay.cancel_epoch.value = origin;
@@ -105,7 +123,7 @@ void channel::collect(batch_state& batch) {
   if (batch.retired.load(std::memory_order_relaxed)) return;
   const std::optional<outcome> result = outcome_of(batch.sequence);
   if (!result) return;
-  if (result->troubled()) batch.trouble = read_verdict(device_, grid_, static_cast<u32>(batch.sequence));
+  if (result->troubled()) batch.trouble = read_verdict(grid_, static_cast<u32>(batch.sequence));
   batch.retired.store(true, std::memory_order_release);
 }
 
@@ -123,20 +141,34 @@ u32 channel::progress_of(u64 sequence) const {
   return word >> 32 == static_cast<u32>(sequence) ? static_cast<u32>(word) : 0;
 }
 
-std::vector<running_unit> channel::running_in(u64 sequence) {
+bool channel::is_at_work() const {
+  u64 oldest = retired_;
+  while (oldest != next_ && outcome_of(oldest)) ++oldest;
+  if (oldest == next_) return false;
+  return !precedes(grid_.host.report->started.load(), grid_.host.ring[oldest & grid_.slot_mask].header.launch);
+}
+
+void channel::inquire(u32 what) {
+  grid_.host.inquiry->store(what);
+  if (what != inquiry::none) grid_.host.bell->words[doorbell::cancel_epoch].store(++cancel_epoch_);
+}
+
+void channel::ask_for_activities() {
+  for (shown_activity& warp : std::span{grid_.host.activities, most_activities()}) warp.started.store(0);
+  inquiries_ = inquiries_ % (inquiry::halt - 1) + 1;
+  inquire(inquiries_);
+}
+
+std::vector<running_unit> channel::running_in(u64 sequence) const {
+  if (is_answered()) {
+    return list_running(std::span{grid_.host.activities, most_activities()}, grid_.host.report->answered_at.load(),
+                        sequence);
+  }
   std::vector<activity> warps(most_activities());
   device_.snapshot(warps.data(), grid_.activities, warps.size() * sizeof(activity));
   device_word<u64> now{};
   device_.snapshot(&now, &grid_.control->relay.heartbeat, sizeof now);
-
-  std::vector<running_unit> running;
-  for (const activity& warp : warps) {
-    if (warp.started.value == 0 || warp.unit.value >> 32 != static_cast<u32>(sequence)) continue;
-    const u64 elapsed = larger(now.value, warp.started.value) - warp.started.value;
-    running.push_back({static_cast<u32>(warp.unit.value), std::chrono::nanoseconds{elapsed}});
-  }
-  std::ranges::sort(running, std::greater{}, &running_unit::elapsed);
-  return running;
+  return list_running(warps, now.value, sequence);
 }
 
 void channel::cancel(u64 first, u64 end) {

@@ -10,6 +10,9 @@ namespace warploom::detail {
 
 class channel;
 
+/// The ring of a captured launch. With one slot, every replay finds the same record.
+inline constexpr u32 graph_slots = 1;
+
 /// What the handles of one batch share.
 struct batch_state {
   /// Gives each of the batch's `units` a mark, and returns the first.
@@ -71,7 +74,17 @@ class channel {
   /// The batch's outcome, if its slot shows one. Needs no lock.
   std::optional<outcome> outcome_of(u64 sequence) const;
   u32 progress_of(u64 sequence) const;
-  std::vector<running_unit> running_in(u64 sequence);
+
+  /// Whether some batch has not ended, and the launch for the oldest such has started.
+  bool is_at_work() const;
+
+  /// Gives the relay an `inquiry`, or withdraws the last.
+  void inquire(u32 what);
+  /// One thread at a time may ask, and then call the next two without the lock.
+  void ask_for_activities();
+  bool is_answered() const { return grid_.host.report->answered.load() == inquiries_; }
+  /// From the relay's answer, or else from a copy, which may have to wait.
+  std::vector<running_unit> running_in(u64 sequence) const;
 
   void cancel(u64 first, u64 end);
   /// Ends the batches that are still being staged. `exit` can leave one so, by skipping its `stager`'s destructor.
@@ -109,6 +122,7 @@ class channel {
   u32 cancel_epoch_;
   u32 dismissed_;
   u32 relieved_;
+  u32 inquiries_ = 0;
 };
 
 }  // namespace warploom::detail

@@ -7,6 +7,7 @@
 namespace warploom::detail {
 
 grid launch_pool::next_grid() {
+  const std::scoped_lock lock{making_};
   if (grid_.pool.node_words != 0 && grid_.ready == nullptr) ready_queue_ = allocate_ready_queue(cache_, grid_);
   grid gpu = grid_;
   gpu.id = ++grids_;
@@ -16,45 +17,40 @@ grid launch_pool::next_grid() {
 
 grid launch_pool::shaped_for(const packed_batch& packed, const channel& ring) const {
   grid gpu = ring.layout();
+  gpu.launch = packed.batch.header.launch;
   shapes_.apply(shapes_.best_for(packed.work), gpu);
   return gpu;
 }
 
 /// Launches on one stream follow each other anyway, so they can share a grid. Others need one that is idle.
-launch_pool::lane& launch_pool::lane_for(stream_handle stream) {
-  constexpr u32 slots = 256;
+launch_pool::lane* launch_pool::find_lane(stream_handle stream) {
+  const auto is_idle = [](const lane& each) { return !each.reserved && each.ring->oldest() == nullptr; };
   auto found = std::ranges::find(lanes_, stream, &lane::stream);
-  if (found == lanes_.end())
-    found = std::ranges::find_if(lanes_, [](const lane& each) { return each.ring->oldest() == nullptr; });
-  if (found != lanes_.end()) return *found;
-  return lanes_.emplace_back(
-      lane{std::make_unique<channel>(device_, cache_, next_grid(), slots, 0), device_.make_chain(), stream});
+  if (found == lanes_.end()) found = std::ranges::find_if(lanes_, is_idle);
+  return found != lanes_.end() ? &*found : nullptr;
 }
 
-bool launch_pool::launch(packed_batch& packed, const std::shared_ptr<batch_state>& state, u64 order,
-                         stream_handle stream) {
-  lane& chosen = lane_for(stream);
-  if (chosen.ring->full()) return false;
-  chosen.stream = stream;
-  chosen.ring->write(packed.batch);
-  // It takes the next record without waiting for the doorbell.
-  chosen.chain->launch(shaped_for(packed, *chosen.ring), stream);
-  chosen.ring->publish(packed, state, order);
-  return true;
+launch_pool::lane launch_pool::make_lane() {
+  constexpr u32 slots = 256;
+  return {std::make_unique<channel>(device_, cache_, next_grid(), slots, 0), device_.make_chain()};
 }
 
-void launch_pool::capture(packed_batch& packed, batch_state& state, std::shared_ptr<const plan_state> plan,
-                          stream_handle stream) {
-  // With one slot, every replay finds the same record.
-  auto ring = std::make_shared<channel>(device_, cache_, next_grid(), 1, 0);
+/// The kernel takes the next record without waiting for the doorbell.
+void launch_pool::launch(const lane& reserved, const packed_batch& packed) const {
+  reserved.chain->launch(shaped_for(packed, *reserved.ring), reserved.stream);
+}
+
+launch_pool::graph launch_pool::capture(packed_batch& packed, batch_state& state,
+                                        std::shared_ptr<const plan_state> plan, stream_handle stream) {
+  auto ring = std::make_shared<channel>(device_, cache_, next_grid(), graph_slots, 0);
   ring->write(packed.batch);
   const auto token = std::make_shared<char>();
-  graphs_.push_back({ring, std::move(plan), token});
   device_.capture(shaped_for(packed, *ring), stream, token);
   state.count = packed.batch.header.count;
   state.spawns = !packed.batch.header.has(batch_flag::self_contained);
   state.home = ring.get();
-  state.captured = std::move(ring);
+  state.captured = ring;
+  return {std::move(ring), std::move(plan), token};
 }
 
 std::vector<std::shared_ptr<const plan_state>> launch_pool::forget_graphs(bool all) {
@@ -69,6 +65,11 @@ std::vector<std::shared_ptr<const plan_state>> launch_pool::forget_graphs(bool a
 
 bool launch_pool::finished() {
   return std::ranges::all_of(lanes_, [](const lane& each) { return each.chain->finished(); });
+}
+
+void launch_pool::close() {
+  for (lane& each : lanes_) each.ring->close();
+  ready_queue_ = {};
 }
 
 }  // namespace warploom::detail

@@ -21,23 +21,19 @@ std::string explain(const failure& failed) {
 
 }  // namespace
 
-verdict read_verdict(platform& device, const grid& gpu, u32 sequence) {
+verdict read_verdict(const grid& gpu, u32 sequence) {
   const trouble_report& report = gpu.host.troubles[sequence & gpu.slot_mask];
   verdict result{.finished = report.finished.load(), .cancelled = report.cancelled.load() != 0};
   const u32 failed = report.failures.load();
   if (failed == 0) return result;
 
   const u64 first = report.first_failure.load();
-  std::vector<failure_entry> log(smaller<u64>(report.failures_end.load() - first, failure_log_entries));
-  const std::size_t start = first % failure_log_entries;
-  const std::size_t before_wrap = smaller(log.size(), failure_log_entries - start);
-  device.snapshot(log.data(), gpu.pool.failure_log + start, before_wrap * sizeof(failure_entry));
-  if (before_wrap != log.size()) {
-    device.snapshot(log.data() + before_wrap, gpu.pool.failure_log, (log.size() - before_wrap) * sizeof(failure_entry));
-  }
-  for (const failure_entry& entry : log) {
-    if (entry.batch.value != (u64{gpu.id} << 32 | sequence)) continue;
-    result.failures.push_back({static_cast<u32>(entry.unit.value), static_cast<int>(entry.unit.value >> 32)});
+  const u64 end = smaller<u64>(report.failures_end.load(), first + failure_log_entries);
+  for (u64 position = first; position < end; ++position) {
+    const failure_entry& entry = gpu.pool.failure_log[position % failure_log_entries];
+    const u64 unit = entry.unit.load();
+    if (entry.batch.load() != (u64{gpu.id} << 32 | sequence)) continue;
+    result.failures.push_back({static_cast<u32>(unit), static_cast<int>(unit >> 32)});
   }
   result.unlisted = failed - smaller<u64>(result.failures.size(), failed);
   std::ranges::stable_sort(result.failures, {}, &failure::unit);

@@ -18,7 +18,7 @@ struct verdict {
 };
 
 /// Reads a troubled batch's report, and its part of the failure log.
-verdict read_verdict(platform& device, const grid& gpu, u32 sequence);
+verdict read_verdict(const grid& gpu, u32 sequence);
 
 [[noreturn]] void throw_verdict(const verdict& result, u32 units, bool spawns);
 

@@ -28,6 +28,7 @@ class allocation {
  private:
   std::shared_ptr<engine> owner_;
   std::byte* data_;
+  std::size_t bytes_;
 };
 
 struct task_bytes {
@@ -103,6 +104,8 @@ class engine : public std::enable_shared_from_this<engine> {
   virtual void park() = 0;
   /// Parks for good and gives back all that the handles do not need.
   virtual void shut_down() noexcept = 0;
+  /// Says where the runtime now lies, which tells whether `exit` will destroy it.
+  virtual void note_owner(const void* runtime) noexcept = 0;
 
   /// Whether the batch has ended within the time, or never can because the device has faulted.
   virtual bool await(batch_state& batch, std::chrono::nanoseconds timeout) = 0;
@@ -115,7 +118,7 @@ class engine : public std::enable_shared_from_this<engine> {
   virtual void cancel(batch_state& batch) = 0;
 
   virtual std::byte* allocate(std::size_t bytes) = 0;
-  virtual void release_later(std::byte* memory) noexcept = 0;
+  virtual void release_later(std::byte* memory, std::size_t bytes) noexcept = 0;
   /// Copies from the host, or zeroes if `from` is null.
   virtual void fill(std::byte* device, const void* from, std::size_t bytes) = 0;
   /// Waits for earlier batches and for `stream`, then copies.
@@ -123,10 +126,10 @@ class engine : public std::enable_shared_from_this<engine> {
 };
 
 inline allocation::allocation(std::shared_ptr<engine> owner, std::size_t bytes)
-    : owner_{std::move(owner)}, data_{bytes != 0 ? owner_->allocate(bytes) : nullptr} {}
+    : owner_{std::move(owner)}, data_{bytes != 0 ? owner_->allocate(bytes) : nullptr}, bytes_{bytes} {}
 
 inline allocation::~allocation() {
-  if (data_ != nullptr) owner_->release_later(data_);
+  if (data_ != nullptr) owner_->release_later(data_, bytes_);
 }
 
 }  // namespace warploom::detail

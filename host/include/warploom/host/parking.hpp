@@ -53,6 +53,10 @@ class launch_policy {
   /// The current launch is being told to leave, so the next batch needs another.
   void dismiss() { open_ = false; }
 
+  void limit_lease() {
+    if (lease_policy_ == lease_policy::unlimited) lease_policy_ = lease_policy::one_lease;
+  }
+
  private:
   bool begin_launch(clock::time_point now) {
     ++current_;

@@ -41,7 +41,8 @@ struct device_facts {
   bool launches_block;  ///< a launch may not return until its kernel has ended
   u32 sm_shared_bytes;  ///< the most that an SM's blocks can have, with what the driver reserves for each
   u32 sm_warps;
-  std::vector<bool> light;  ///< for each task, whether its body fits the dense worker's registers
+  std::vector<bool> light;    ///< for each task, whether its body fits the dense worker's registers
+  bool keeps_mapped = false;  ///< releasing mapped memory waits for every kernel, so leave that until the end
 };
 
 enum class memory_kind { device, mapped };
@@ -53,6 +54,27 @@ enum class stream_state {
   locked,  ///< the legacy stream, which may not be touched while a blocking stream is being captured
 };
 
+/// Whether the calling thread can use the device.
+enum class device_state {
+  usable,
+  in_callback,  ///< this thread is running a host function for CUDA, which forbids it all calls
+  reset,        ///< the context has been destroyed
+  exiting,      ///< CUDA is shutting down with the process
+};
+
+/// Why a device that is not usable is not.
+inline const char* describe_state(device_state state) {
+  if (state == device_state::in_callback) return "this call needs CUDA, which a host function on a stream may not use";
+  if (state == device_state::exiting) return "the process is exiting";
+  return "the runtime's CUDA context was destroyed, as by cudaDeviceReset; make a new runtime";
+}
+
+/// The work that was on a stream at some moment.
+class stream_mark {
+ public:
+  virtual ~stream_mark() = default;
+};
+
 /// Keeps the launches that share one grid's state from overlapping, whichever streams they are on.
 class launch_chain {
  public:
@@ -61,17 +83,25 @@ class launch_chain {
   virtual bool finished() = 0;
 };
 
-/// Failures throw `error`. Members may be called from any thread, but the two that queue resident launches from one at
-/// a time.
+/// Failures throw `error`. Members may be called from any thread.
+///
+/// While one thread of a program waits in `cudaFree`, most calls of all others wait with it, until the kernels end. So
+/// hold no lock across a member, unless it is marked as prompt.
 class platform {
  public:
   virtual ~platform() = default;
 
   virtual const device_facts& facts() const = 0;
+  /// Prompt.
+  virtual device_state state() const noexcept = 0;
 
-  /// Neither waits for a resident kernel, except that releasing mapped memory does.
   virtual std::byte* allocate(memory_kind kind, std::size_t bytes) = 0;
-  virtual void release(memory_kind kind, std::byte* memory) noexcept = 0;
+  /// Prompt, but see `device_facts::keeps_mapped`. A few MiB may stay with the platform, for the next `allocate`.
+  virtual void release(memory_kind kind, std::byte* memory, std::size_t bytes) noexcept = 0;
+  /// Whether it has more than that, because the driver could not take it at once. Prompt.
+  virtual bool owes_memory() const noexcept = 0;
+  /// Gives the system all that was released, if the driver can take it now. Prompt.
+  virtual void return_memory() noexcept = 0;
 
   /// These finish before they return, and go on beside a resident kernel.
   virtual void zero(void* device, std::size_t bytes) = 0;
@@ -81,11 +111,10 @@ class platform {
 
   /// With `capture_only`, which is much quicker, a busy stream counts as idle.
   virtual stream_state query(stream_handle stream, bool capture_only) = 0;
+  virtual std::unique_ptr<stream_mark> mark(stream_handle stream) = 0;
 
-  /// Holds the next resident launch back until what is now on `stream` has finished.
-  virtual void order_resident_after(stream_handle stream) = 0;
-  /// Queues a launch behind the earlier resident ones.
-  virtual void launch_resident(const grid& gpu) = 0;
+  /// Queues a launch behind the earlier resident ones, and behind `after` unless that is null.
+  virtual void launch_resident(const grid& gpu, const stream_mark* after) = 0;
   /// Returns a test for whether the resident launches queued so far have all ended.
   virtual std::function<bool()> resident_fence() = 0;
 
@@ -93,8 +122,12 @@ class platform {
   /// Adds a launch to the graph that `stream` is capturing. The graph keeps `token` for as long as it can be replayed.
   virtual void capture(const grid& gpu, stream_handle stream, std::shared_ptr<void> token) = 0;
 
-  /// What has killed the device, if anything has. Asking also makes the driver send launches that it has held back.
+  /// What has killed a usable device, if anything has. Asking also makes the driver send launches that it has held
+  /// back. Prompt.
   virtual std::optional<std::string> fault() = 0;
+
+  /// Does nothing, but returns only once no other thread is holding the driver up.
+  virtual void knock() noexcept = 0;
 };
 
 /// Settings that only tests change.
@@ -106,9 +139,10 @@ struct tuning {
   std::function<std::unique_ptr<platform>(std::unique_ptr<platform>)> wrap_platform;
   bool always_place = false;    ///< no batch takes the direct path
   bool always_reshape = false;  ///< each batch gets the geometry that suits it best, however little that gains
+  bool pool_mapped = true;      ///< false acts as a driver that has no pools of host memory
 };
 
-std::unique_ptr<platform> make_cuda_platform(const kernel& code, int device);
+std::unique_ptr<platform> make_cuda_platform(const kernel& code, int device, bool pool_mapped);
 std::unique_ptr<platform> make_cpu_platform(const kernel& code, u32 seed);
 
 }  // namespace warploom::detail

@@ -32,10 +32,13 @@ class runtime_base {
   const runtime_info& info() const { return engine().info(); }
 
  protected:
-  explicit runtime_base(std::shared_ptr<detail::engine> made) : engine_{std::move(made)} {}
-  runtime_base(runtime_base&&) noexcept = default;
+  explicit runtime_base(std::shared_ptr<detail::engine> made) : engine_{std::move(made)} { own_engine(); }
+  runtime_base(runtime_base&& other) noexcept : runtime_base{std::move(other.engine_)} {}
 
-  void swap_engines(runtime_base& other) noexcept { engine_.swap(other.engine_); }
+  void swap_engines(runtime_base& other) noexcept {
+    engine_.swap(other.engine_);
+    own_engine();
+  }
 
   detail::engine& engine() const {
     if (engine_ == nullptr) throw error{"the runtime was moved from"};
@@ -43,6 +46,10 @@ class runtime_base {
   }
 
  private:
+  void own_engine() noexcept {
+    if (engine_ != nullptr) engine_->note_owner(this);
+  }
+
   std::shared_ptr<detail::engine> engine_;
 };
 

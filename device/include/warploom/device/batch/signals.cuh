@@ -23,6 +23,12 @@ WARPLOOM_FN bool signal_calls(const grid& gpu) {
 /// Each block ends the units that it has claimed, and leaves.
 WARPLOOM_FN void stop_all_blocks(const grid& gpu) { gpu.control->signals.polled[grid_signals::stop].store(1); }
 
+/// Whether some block that has started has not yet left.
+WARPLOOM_FN bool blocks_remain(const grid& gpu) {
+  const grid_signals& signals = gpu.control->signals;
+  return signals.departures.load() < signals.polled[grid_signals::arrivals].load();
+}
+
 /// The last block to call this leaves the signals ready for the next launch.
 WARPLOOM_FN void depart(const grid& gpu) {
   grid_signals& signals = gpu.control->signals;

@@ -1,4 +1,4 @@
-// The device memory that all the grids of a runtime share: the failure log, the trace, spill memory and nodes.
+// The memory that all the grids of a runtime share: the failure log, the trace, spill memory and nodes.
 #pragma once
 
 #include <limits>
@@ -8,11 +8,12 @@
 namespace warploom::detail {
 
 struct alignas(16) failure_entry {
-  device_word<u64> batch;  ///< the grid's id above the sequence number
-  device_word<u64> unit;   ///< the code above the unit's index
+  mapped_word<u64> batch;  ///< the grid's id above the sequence number
+  mapped_word<u64> unit;   ///< the code above the unit's index
 };
 
 /// The log is a ring. The host reads a batch's entries soon after it ends, and counts what was overwritten by then.
+/// It lies in mapped memory, since a copy may have to wait for the kernel.
 inline constexpr u32 failure_log_entries = 1U << 21;
 
 // The failure codes that the runtime itself gives.

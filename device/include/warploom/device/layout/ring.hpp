@@ -12,7 +12,7 @@ struct alignas(256) doorbell {
   /// Low half: the sequence number after the newest record. Its release publishes that record.
   /// High half: the stamp of the express copy of that record, or zero if there is none.
   static constexpr u32 published = 0;
-  /// Counts calls to `cancel`. Its release publishes `cancelled`.
+  /// Counts cancellations and inquiries. Its release publishes `cancelled` and `inquiry`.
   static constexpr u32 cancel_epoch = 1;
   /// Low half: launches up to this one park as soon as they have nothing to do.
   /// High half: those from `first_relieved` up to this one leave their batches to a later launch. Its release publishes
@@ -61,10 +61,25 @@ struct alignas(64) fault_report {
   u64 taken;
 };
 
+/// What the host asks of the relay. Any other value numbers a request for the `activities`.
+struct inquiry {
+  static constexpr u32 none = 0;
+  static constexpr u32 halt = ~0U;  ///< trap, since the process cannot exit while a unit runs
+};
+
+/// The relay's copy of an `activity`.
+struct shown_activity {
+  mapped_word<u64> unit;
+  mapped_word<u64> started;
+};
+
 /// Written by the device, about the whole grid.
 struct alignas(128) grid_report {
   /// The newest launch that has begun to park. Written by its relay, before a full fence and a last look at the ring.
   mapped_word<u32> closed;
+  mapped_word<u32> started;      ///< the newest launch whose relay has started
+  mapped_word<u32> answered;     ///< the last inquiry; its release publishes `activities` and `answered_at`
+  mapped_word<u64> answered_at;  ///< by the device's clock
   fault_report fault;
 };
 
@@ -74,6 +89,8 @@ struct mapped_memory {
   record* ring;                      ///< host writes
   mapped_word<u32>* cancelled;       ///< host writes: the `cancel_mark` of a batch to cancel
   mapped_word<u32>* first_relieved;  ///< host writes; there is only one
+  mapped_word<u32>* inquiry;         ///< host writes; there is only one
+  shown_activity* activities;        ///< the relay writes; one for each warp
   mapped_word<u32>* outcomes;  ///< the warp that ends a batch writes; the release publishes every result of the batch
   trouble_report* troubles;    ///< the warp that ends a batch writes
   mapped_word<u64>* progress;  ///< the relay writes: a sequence number above the units finished

@@ -33,8 +33,8 @@ struct unit_origin {
 WARPLOOM_FN void log_failure(const grid& gpu, u32 sequence, u32 code) {
   const u64 position = gpu.pool.counters->failures.add(1);
   failure_entry& entry = gpu.pool.failure_log[position % failure_log_entries];
-  entry.unit.store(u64{code} << 32 | own_status().unit().index());
   entry.batch.store(u64{gpu.id} << 32 | sequence);
+  entry.unit.store(u64{code} << 32 | own_status().unit().index());
   count_failure(gpu.slot(sequence), position);
 }
 

@@ -5,6 +5,7 @@
 #include <warploom/device/batch/signals.cuh>
 #include <warploom/device/relay/backlog.cuh>
 #include <warploom/device/relay/dispatch.cuh>
+#include <warploom/device/relay/inquiries.cuh>
 #include <warploom/device/relay/intake.cuh>
 
 namespace warploom::detail {
@@ -35,6 +36,8 @@ class relay {
 
   /// Relays until the grid parks, or a full-width unit needs this warp.
   WARPLOOM_FN void serve() {
+    // A `launch` must read its record first, which this store would hold up. It says so with its progress.
+    if (lane_index() == 0 && gpu_.solo == 0) gpu_.host.report->started.store(gpu_.launch);
     if (relay_memory().inherits) inherit();
     const bool borrows = Spawns && gpu_.solo != 0;
     if (borrows && behind()) on_first_lane([&] { borrow_ready_queue(gpu_); });
@@ -53,9 +56,20 @@ class relay {
       stop_all_blocks(gpu_);
       block_arena().clear_relay_mask();
     });
+    if (parked && state_.relieved != 0) outlast_units();
   }
 
  private:
+  /// Answers inquiries while the blocks end what they have claimed, unless a unit needs this warp.
+  WARPLOOM_FN void outlast_units() {
+    for (; any_lane(blocks_remain(gpu_)) && !any_lane(block_mail().has_mail(relay_warp)); keep_spinning()) {
+      const u32 now = shuffle(static_cast<u32>(nanoseconds()), 0);
+      if (now - state_.polled_at <= 8 * gpu_.slice_ns) continue;
+      state_.polled_at = now;
+      answer_inquiry(gpu_);
+    }
+  }
+
   WARPLOOM_FN bool behind() const { return state_.next != state_.published && !state_.fenced_off; }
 
   WARPLOOM_FN void inherit() {
@@ -128,6 +142,7 @@ class relay {
       take_cancellations(gpu_, state_);
       const bool posted = relay_memory().posted[lane_index()] != 0;
       state_.cancelling = ballot(posted && gpu_.slot(posted_sequence(state_)).cancelled.load() != 0);
+      answer_inquiry(gpu_);
     }
     return false;
   }
@@ -156,6 +171,7 @@ class relay {
   WARPLOOM_FN void report_progress(u64 now) {
     state_.reported_at = static_cast<u32>(now);
     if (lane_index() == 0) gpu_.control->relay.heartbeat.store(now);
+    if (lane_index() == 0 && gpu_.solo != 0) gpu_.host.report->started.store(gpu_.launch);
     if (any_lane(posted_is_outgrown(gpu_))) state_.relieved = 1;
     if (relay_memory().posted[lane_index()] == 0) return;
     const u32 sequence = posted_sequence(state_);
