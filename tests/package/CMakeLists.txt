@@ -1,7 +1,7 @@
 # Each way of adopting the library, tried from outside the build tree.
-set(ways fetch_content subdirectory gpu_only)
+set(ways fetch_content subdirectory gpu_only oldest_toolkit)
 if(WARPLOOM_INSTALL AND NOT WARPLOOM_SANITIZE)
-  list(APPEND ways installed versions archive)
+  list(APPEND ways installed versions archive relocatable_code device_debug own_spdlog)
 endif()
 foreach(way IN LISTS ways)
   add_test(NAME package.${way}

@@ -1,4 +1,4 @@
-"""Builds and runs the standalone example by each way of getting the library. CMakeLists.txt sets the environment."""
+"""Builds and runs consumers by each way of getting and compiling the library. CMakeLists.txt sets the environment."""
 
 import json
 import os
@@ -15,6 +15,8 @@ BUILD = Path(os.environ["WARPLOOM_BUILD_DIR"])
 CMAKE = os.environ["CMAKE"]
 NO_BOOST = "-DCMAKE_DISABLE_FIND_PACKAGE_Boost=ON"
 REVERSED_ROWS = "3 2 1 4 9 8 7 6 5 \n"
+WEIGHTS = f"direct {21 * sum(range(600))}\nlaunched {21 * sum(range(600))}\nspilled {21 * 12_001}\nspawned {32 * 2100}\n"
+OLDEST_TOOLKIT = ROOT / "build/tools/cuda-12.6"  # where ./dev setup puts it
 NO_CPU_BACKEND = "CPU back end"
 
 
@@ -38,7 +40,7 @@ class package(unittest.TestCase):
         own = commands.pop(str(ROOT / "examples/standalone/reverse_rows.cu"))
         self.assertNotRegex(own, r"[ =]-(W|-Werror|fsanitize)|SPDLOG|BOOST", "the library's flags reach a consumer")
         for command in commands.values():
-            self.assertRegex(command, r"CMakeFiles/(warploom|spdlog)\.dir/", "a consumer builds more than it uses")
+            self.assertRegex(command, r"CMakeFiles/warploom\.dir/", "a consumer builds more than it uses")
 
         return subprocess.run([build / "reverse_rows"], capture_output=True, text=True, check=False, timeout=120)
 
@@ -54,6 +56,44 @@ class package(unittest.TestCase):
         for file in prefix.rglob("*.cmake"):
             self.assertNotRegex(file.read_text(), "|".join(re.escape(f"{path}/") for path in (ROOT, BUILD)), file)
         self.assertIn("Apache License", (prefix / "share/doc/warploom/LICENSE").read_text())
+
+    def check_consumer(self, *settings):
+        build = self.scratch / "consumer"
+        self.call(CMAKE, "-S", HERE / "consumer", "-B", build, *settings)
+        self.call(CMAKE, "--build", build)
+        result = subprocess.run([build / "consumer"], capture_output=True, text=True, check=False, timeout=240,
+                                env={**os.environ, "WARPLOOM_LOG": "debug"})
+        if NO_CPU_BACKEND in result.stderr and result.returncode == 1:
+            self.skipTest("it built, but there is no GPU and no Boost.Context to run it with")
+        self.assertEqual((result.returncode, result.stdout), (0, WEIGHTS), result.stderr)
+        self.assertIn("[warploom] [debug] batch 0: 600 units", result.stderr)
+
+    def install(self):
+        self.call(CMAKE, "--install", BUILD, "--prefix", self.scratch / "prefix")
+        return f"-DCMAKE_PREFIX_PATH={self.scratch / 'prefix'}"
+
+    def test_relocatable_code(self):
+        self.check_consumer(self.install(), "-DCMAKE_CUDA_SEPARABLE_COMPILATION=ON")
+
+    def test_device_debug(self):
+        self.check_consumer(self.install(), "-DCMAKE_CUDA_FLAGS=-G")
+
+    def test_own_spdlog(self):
+        """No version of it can clash with a library that neither defines nor uses any of its names."""
+        self.install()
+        (library,) = (self.scratch / "prefix").rglob("libwarploom.a")
+        symbols = subprocess.run(["nm", "--demangle", library], capture_output=True, text=True, check=True).stdout
+        self.assertIn("warploom::detail::write_debug_log", symbols)
+        self.assertNotRegex(symbols, r"\b(spdlog|fmt)::")
+
+    def test_oldest_toolkit(self):
+        if not OLDEST_TOOLKIT.exists():
+            self.skipTest("./dev setup installs CUDA 12.6 only where there is micromamba")
+        # NVTX is only headers, and a package of its own.
+        (self.scratch / "nvtx3").symlink_to(next(Path(os.environ["CUDACXX"]).resolve().parents[1].rglob("nvtx3")))
+        self.check_consumer("-DWITH_SOURCES=ON", "-DWARPLOOM_UNITY_BUILD=ON", "-DWARPLOOM_WERROR=ON",
+                            f"-DCMAKE_CUDA_COMPILER={OLDEST_TOOLKIT / 'bin/nvcc'}", f'-DCMAKE_CXX_FLAGS=-isystem "{self.scratch}"')
+        self.assertRegex((self.scratch / "consumer/CMakeCache.txt").read_text(), r"cudart_static_LIBRARY.*cuda-12\.6")
 
     def test_installed(self):
         prefix = self.scratch / "prefix"
