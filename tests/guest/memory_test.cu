@@ -14,6 +14,12 @@ class memory : public backend_test {
     return used_device_mebibytes() + resident_mebibytes();
   }
 
+  void expect_growth_below(double limit, double before) const {
+    const double growth = mebibytes_in_use() - before;
+    std::cout << growth << " MiB are held\n";
+    EXPECT_LT(growth, limit);
+  }
+
   /// The CPU back end would take minutes over them, so there the batch only gets its memory.
   void run(plain_runtime& rt, const buffer<u32>& runs, std::span<const u32> units) const {
     if (on_gpu()) return submit_counts(rt, runs, units).wait();
@@ -49,7 +55,7 @@ TEST_P(memory, of_batches_that_grow_stays_near_what_is_in_flight_and_goes_at_a_p
       ASSERT_LT(mebibytes_in_use() - before, 200 + 2.5 * bytes_a_unit * static_cast<double>(size) / mebibyte) << size;
     }
     rt.park();
-    EXPECT_LT(mebibytes_in_use() - before, on_gpu() ? 200 : 100);
+    expect_growth_below(on_gpu() ? 200 : 100, before);
   });
 }
 
@@ -62,7 +68,7 @@ TEST_P(memory, of_one_huge_batch_goes_at_a_park_or_soon_after_under_a_load_of_sm
     run(rt, runs, units);
     ASSERT_GT(mebibytes_in_use() - before, 100) << "the measure does not work";
     rt.park();
-    EXPECT_LT(mebibytes_in_use() - before, 100);
+    expect_growth_below(100, before);
 
     if (!on_gpu()) rt = make_plain_runtime(settings(), script.knobs());
     run(rt, runs, std::span{units}.first(scaled(20'000'000, 4 << 20)));
@@ -136,7 +142,7 @@ TEST_P(memory, for_launches_that_spawn_is_shared_by_all_streams_and_graph_nodes)
       for (u32 each = 1; each < stream_count; ++each) rt.launch(task, planned, streams[each]);
       ASSERT_CUDA(cudaDeviceSynchronize());
     }
-    EXPECT_LT(mebibytes_in_use() - before, 500);
+    expect_growth_below(500, before);
     EXPECT_EQ(total.to_host()[0], scaled(2 * stream_count - 1 + 2 * nodes, stream_count) * 3 * ((u64{2} << depth) - 1));
   });
 }
