@@ -15,7 +15,8 @@ BUILD = Path(os.environ["WARPLOOM_BUILD_DIR"])
 CMAKE = os.environ["CMAKE"]
 NO_BOOST = "-DCMAKE_DISABLE_FIND_PACKAGE_Boost=ON"
 REVERSED_ROWS = "3 2 1 4 9 8 7 6 5 \n"
-WEIGHTS = f"direct {21 * sum(range(600))}\nlaunched {21 * sum(range(600))}\nspilled {21 * 12_001}\nspawned {32 * 2100}\n"
+ROW_WEIGHTS = 21 * sum(range(600))  # every 7 words weigh 21
+WEIGHTS = f"direct {ROW_WEIGHTS}\nlaunched {ROW_WEIGHTS}\nspilled {21 * 12_001}\nspawned {21 * 32 * 100}\n"
 OLDEST_TOOLKIT = ROOT / "build/tools/cuda-12.6"  # where ./dev setup puts it
 NO_CPU_BACKEND = "CPU back end"
 
@@ -92,7 +93,8 @@ class package(unittest.TestCase):
         # NVTX is only headers, and a package of its own.
         (self.scratch / "nvtx3").symlink_to(next(Path(os.environ["CUDACXX"]).resolve().parents[1].rglob("nvtx3")))
         self.check_consumer("-DWITH_SOURCES=ON", "-DWARPLOOM_UNITY_BUILD=ON", "-DWARPLOOM_WERROR=ON",
-                            f"-DCMAKE_CUDA_COMPILER={OLDEST_TOOLKIT / 'bin/nvcc'}", f'-DCMAKE_CXX_FLAGS=-isystem "{self.scratch}"')
+                            f"-DCMAKE_CUDA_COMPILER={OLDEST_TOOLKIT / 'bin/nvcc'}",
+                            f'-DCMAKE_CXX_FLAGS=-isystem "{self.scratch}"')
         self.assertRegex((self.scratch / "consumer/CMakeCache.txt").read_text(), r"cudart_static_LIBRARY.*cuda-12\.6")
 
     def test_installed(self):
