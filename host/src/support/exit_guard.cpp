@@ -23,7 +23,7 @@ namespace {
 using exit_clock = std::chrono::steady_clock;
 
 std::atomic<bool> exit_begun{false};
-constinit std::atomic<exit_clock::time_point> barred_since{};  // the epoch until then
+std::atomic<exit_clock::rep> barred_since{0};  // the clock's count, or zero until then
 std::atomic<u32> exit_delays{0};
 thread_local bool exiting_here = false;
 
@@ -153,15 +153,16 @@ void expect_exit_from_this_thread() {
 bool exit_has_begun() { return exit_begun.load(std::memory_order_relaxed); }
 
 void bar_other_threads() {
-  exit_clock::time_point never;
-  barred_since.compare_exchange_strong(never, exit_clock::now());
+  exit_clock::rep never = 0;
+  barred_since.compare_exchange_strong(never, exit_clock::now().time_since_epoch().count());
 }
 
-bool barred_by_exit() { return barred_since.load() != exit_clock::time_point{} && !exiting_here; }
+bool barred_by_exit() { return barred_since != 0 && !exiting_here; }
 
 void stop_if_barred() {
   if (!barred_by_exit()) return;
-  std::this_thread::sleep_until(barred_since.load() + std::chrono::seconds{5});
+  std::this_thread::sleep_until(exit_clock::time_point{exit_clock::duration{barred_since.load()}} +
+                                std::chrono::seconds{5});
   throw error{"the process is exiting"};
 }
 
