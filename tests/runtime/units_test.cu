@@ -1,5 +1,7 @@
 // Every unit runs exactly once, in memory and a group of its own, however it is submitted.
 
+#include <thread>
+
 #include "support/tasks.cuh"
 
 namespace warploom::test {
@@ -177,6 +179,26 @@ TEST_P(units, in_device_memory_run_once_even_if_the_bound_is_wrong) {
       rt.submit(probe{runs.data()}, device_units<probe_unit>{on_device.data(), size, most}).wait();
       EXPECT_TRUE(all_equal(runs, 1)) << size << " units";
     }
+  }
+}
+
+TEST_P(units, in_a_chain_of_single_batches_all_run_though_each_needs_a_larger_grant) {
+  const shared_word gate{GetParam()};
+  auto rt = make_plain_runtime({.backend = GetParam(), .idle_timeout = 1h});
+  const auto first = rt.make_buffer<u32>(1);
+  const auto runs = rt.make_buffer<u32>(8);
+  for (u32 round = 1; round <= 5; ++round) {
+    gate.set(0);
+    rt.submit_n(count{.runs = first.data(), .held = 1, .gate = gate.get()}, 1);
+    std::this_thread::sleep_for(5ms);
+    batch last;
+    for (u32 id = 0; id < runs.size(); ++id) {
+      last = rt.submit(probe{runs.data()}, std::vector<probe_unit>{{id, id * 2000, static_cast<int>(1 + id / 3)}});
+    }
+    std::this_thread::sleep_for(20ms);  // so that they are all waiting when the first ends
+    gate.set(1);
+    last.wait();
+    EXPECT_TRUE(all_equal(runs, round));
   }
 }
 

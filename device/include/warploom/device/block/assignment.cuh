@@ -49,7 +49,6 @@ class assignment {
              .queue_end = queue_end};
     claims_ = {.left = left, .claimed_at = now, .reported_at = now, .run = 1, .may_claim = left != 0};
     has_run_ = false;
-    chain_ = 0;
   }
 
   WARPLOOM_FN void set_ready_position(u32 position) { ready_position_ = position; }

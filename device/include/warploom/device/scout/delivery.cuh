@@ -49,6 +49,7 @@ WARPLOOM_FN void deliver(const grid& gpu, const offer& found, const decision& ma
   if (kind != mail::none) {
     const footprint size = footprint::of(own.memory.pages(), count_bits(own.members.load()));
     target.begin(gpu, size, own.memory.first_page(), end, left);
+    if (kind != mail::served) target.set_chain(0);  // one that has asked for a larger grant keeps its chain
     block_mail().send(lane, {kind});
   } else if (has_bit(made.claiming | made.popping, lane)) {
     block_arena().withdraw(lane);  // another block was quicker
