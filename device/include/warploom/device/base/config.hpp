@@ -24,12 +24,6 @@
 #define WARPLOOM_FN inline
 #endif
 
-#ifdef __CUDACC__
-#define WARPLOOM_COLD_FN __host__ __device__ __noinline__ inline
-#else
-#define WARPLOOM_COLD_FN inline
-#endif
-
 #ifdef __CUDA_ARCH__
 #define WARPLOOM_EITHER(on_gpu, on_cpu) on_gpu
 #define WARPLOOM_KEEP_ROLLED _Pragma("unroll 1")  // the worker competes with the task for the instruction cache

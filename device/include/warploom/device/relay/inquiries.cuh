@@ -8,9 +8,8 @@
 
 namespace warploom::detail {
 
-/// Answers the host's inquiry, if it has a new one. Inlined, it costs each `launch` over a microsecond, though it does
-/// not run.
-WARPLOOM_COLD_FN void answer_inquiry(const grid& gpu) {
+/// Answers the host's inquiry, if it has a new one.
+WARPLOOM_FN void answer_inquiry(const grid& gpu) {
   const u32 asked = shuffle(gpu.host.inquiry->load(), 0);
   if (asked == inquiry::none) return;
   if (asked == inquiry::halt) trap();
