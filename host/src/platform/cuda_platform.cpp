@@ -138,17 +138,11 @@ class cuda_platform final : public platform {
   }
 
   std::unique_ptr<stream_mark> mark(stream_handle stream) override {
-    const auto record_in = [&](CUcontext home) {
-      auto made = std::make_unique<recorded_event>(*this, home);
-      const call_scope scope{context_, home};
-      const cudaError_t status = cudaEventRecord(made->get(), stream);
-      if (status != cudaSuccess && home == context_.home_of(stream)) check(status, "ordering after the stream");
-      ignore(status);
-      return status == cudaSuccess ? std::move(made) : nullptr;
-    };
-    // Most streams are of this context, and asking takes longer than trying.
-    auto made = is_default_stream(stream) ? nullptr : record_in(context_.get());
-    return made != nullptr ? std::move(made) : record_in(context_.home_of(stream));
+    const CUcontext home = context_.home_of(stream);
+    auto made = std::make_unique<recorded_event>(*this, home);
+    const call_scope scope{context_, home};
+    check(cudaEventRecord(made->get(), stream), "ordering after the stream");
+    return made;
   }
 
   void launch_resident(const grid& gpu, const stream_mark* after) override {
