@@ -79,6 +79,7 @@ CUcontext cuda_context::home_of(stream_handle stream) const {
   return home != nullptr ? home : context_;
 }
 
+/// Null if it cannot be started.
 CUcontext cuda_context::successor() const noexcept try {
   CUcontext primary = nullptr;
   return driver_.start_primary(&primary, device_) == CUDA_SUCCESS ? primary : nullptr;
@@ -86,23 +87,30 @@ CUcontext cuda_context::successor() const noexcept try {
   return nullptr;
 }
 
-call_scope::call_scope(std::nothrow_t, const cuda_context& owner, CUcontext other) noexcept : driver_{owner.driver_} {
-  const device_state state = owner.state();
-  if (state != device_state::usable && (state != device_state::reset || other == nullptr)) return;
-  const CUcontext wanted = other != nullptr ? other : owner.context_;
+call_scope::call_scope(const cuda_context& owner, CUcontext other) : driver_{owner.driver_} {
+  if (const device_state state = owner.state(); state != device_state::usable) {
+    delay_.reset();
+    stop_if_barred();
+    throw error{describe_state(state)};
+  }
+  enter(other != nullptr ? other : owner.context_);
+}
+
+call_scope::call_scope(std::nothrow_t, const cuda_context& owner) noexcept : driver_{owner.driver_} {
+  if (owner.state() == device_state::usable) enter(owner.context_);
+}
+
+call_scope::call_scope(after_reset, const cuda_context& owner) noexcept : driver_{owner.driver_} {
+  if (owner.state() != device_state::reset) return;
+  if (const CUcontext successor = owner.successor()) enter(successor);
+}
+
+void call_scope::enter(CUcontext wanted) noexcept {
   CUcontext current = nullptr;
   driver_.current(&current);
   pushed_ = current != wanted && driver_.push(wanted) == CUDA_SUCCESS;
   driver_.exchange_capture_mode(&mode_);
   entered_ = true;
-}
-
-call_scope::call_scope(const cuda_context& owner, CUcontext other)
-    : call_scope{std::nothrow, owner, other != owner.context_ ? other : nullptr} {
-  if (entered_ && (other == nullptr || other == owner.context_ || owner.state() == device_state::usable)) return;
-  delay_.reset();
-  stop_if_barred();
-  throw error{describe_state(owner.state())};
 }
 
 call_scope::~call_scope() {

@@ -43,12 +43,10 @@ class cuda_context {
   /// device.
   CUcontext home_of(stream_handle stream) const;
 
-  /// The device's primary context, started anew. Null if that fails.
-  CUcontext successor() const noexcept;
-
  private:
   friend class call_scope;
   CUcontext current_on_device() const;
+  CUcontext successor() const noexcept;
 
   const driver_calls& driver_;
   int device_;
@@ -61,8 +59,11 @@ class call_scope {
  public:
   /// Throws, naming the cause, unless `owner` is usable. Enters `other` instead, if that is not null.
   explicit call_scope(const cuda_context& owner, CUcontext other = nullptr);
-  /// Enters only if it can. Another context than `owner`'s can be entered after a reset too.
-  call_scope(std::nothrow_t, const cuda_context& owner, CUcontext other = nullptr) noexcept;
+  /// Enters only if `owner` is usable.
+  call_scope(std::nothrow_t, const cuda_context& owner) noexcept;
+  /// Enters only if `owner` has been reset. It starts the device's primary context anew, and enters that.
+  struct after_reset {};
+  call_scope(after_reset, const cuda_context& owner) noexcept;
   ~call_scope();
   call_scope(const call_scope&) = delete;
   call_scope& operator=(const call_scope&) = delete;
@@ -70,6 +71,8 @@ class call_scope {
   explicit operator bool() const { return entered_; }
 
  private:
+  void enter(CUcontext wanted) noexcept;
+
   const driver_calls& driver_;
   std::optional<exit_delay> delay_{std::in_place};
   CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;

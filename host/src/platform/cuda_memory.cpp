@@ -48,10 +48,11 @@ cudaMemPool_t cuda_memory::try_host_pool(int device) {
 /// Pools outlive a reset, and giving their memory back then takes a new context. `call` gets a stream of either.
 template <class Call>
 void cuda_memory::in_any_context(Call call) noexcept {
-  const exit_delay delay;
-  const CUcontext successor = context_.state() == device_state::reset ? context_.successor() : nullptr;
-  if (const call_scope scope{std::nothrow, context_, successor})
-    call(successor != nullptr ? cudaStreamPerThread : stream_.get());
+  if (const call_scope scope{std::nothrow, context_}) {
+    call(stream_.get());
+  } else if (const call_scope anew{call_scope::after_reset{}, context_}) {
+    call(cudaStreamPerThread);
+  }
 }
 
 cuda_memory::~cuda_memory() {
