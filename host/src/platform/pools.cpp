@@ -10,16 +10,13 @@ std::vector<memory_block> allocate_pools(memory_cache& cache, grid& gpu) {
     array(pool.node_map, pool.node_words);
   }));
   // These are written before they are read, so they need no zeroing.
-  const auto take = [&]<class T>(T*& array, std::size_t count) {
-    if (count == 0) return;
-    array = reinterpret_cast<T*>(blocks.emplace_back(cache.take(memory_kind::device, count * sizeof(T))).data());
+  const auto take = [&]<class T>(memory_kind kind, T*& array, std::size_t count) {
+    if (count != 0) array = reinterpret_cast<T*>(blocks.emplace_back(cache.take(kind, count * sizeof(T))).data());
   };
-  const std::size_t log_bytes = failure_log_entries * sizeof(failure_entry);
-  pool.failure_log =
-      reinterpret_cast<failure_entry*>(blocks.emplace_back(cache.take(memory_kind::mapped, log_bytes)).data());
-  take(pool.spill, std::size_t{pool.spill_chunk_bytes} * spill_chunk_count);
-  take(pool.nodes, std::size_t{pool.node_words} * 32 * pool.node_bytes);
-  take(pool.trace, pool.trace_capacity);
+  take(memory_kind::mapped, pool.failure_log, failure_log_entries);
+  take(memory_kind::device, pool.spill, std::size_t{pool.spill_chunk_bytes} * spill_chunk_count);
+  take(memory_kind::device, pool.nodes, std::size_t{pool.node_words} * 32 * pool.node_bytes);
+  take(memory_kind::device, pool.trace, pool.trace_capacity);
   return blocks;
 }
 
