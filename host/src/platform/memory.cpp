@@ -1,5 +1,6 @@
 #include "platform/memory.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 
@@ -10,6 +11,7 @@
 namespace warploom::detail {
 namespace {
 
+constexpr std::array kinds{memory_kind::device, memory_kind::mapped};
 constexpr std::size_t coarse_limit = 16 << 20;
 
 /// Powers of two while they are cheap, so that batches of like sizes share blocks, and then finer steps.
@@ -29,7 +31,7 @@ memory_block::~memory_block() {
 }
 
 memory_cache::~memory_cache() {
-  for (const memory_kind kind : {memory_kind::device, memory_kind::mapped}) release_idle(kind, {});
+  for (const memory_kind kind : kinds) release_idle(kind, {});
 }
 
 memory_block memory_cache::take(memory_kind kind, std::size_t bytes) {
@@ -89,8 +91,12 @@ std::byte* memory_cache::allocate(memory_kind kind, std::size_t bytes) {
   }
 }
 
+bool memory_cache::keeps_all(memory_kind kind) const {
+  return kind == memory_kind::mapped && device_.facts().keeps_mapped;
+}
+
 bool memory_cache::may_release(memory_kind kind) const {
-  return (kind == memory_kind::device || !device_.facts().keeps_mapped) && device_.state() != device_state::in_callback;
+  return !keeps_all(kind) && device_.state() != device_state::in_callback;
 }
 
 u64 memory_cache::now() {
@@ -99,21 +105,20 @@ u64 memory_cache::now() {
 }
 
 bool memory_cache::has_surplus(u64 idle_before) {
-  const auto has = [&](memory_kind kind) {
-    const std::scoped_lock lock{mutex_};
-    return choose_victim(kind, {.keep = spare_bytes(kind), .idle_before = idle_before}) != nullptr;
-  };
-  return has(memory_kind::device) || (!device_.facts().keeps_mapped && has(memory_kind::mapped));
+  const std::scoped_lock lock{mutex_};
+  return std::ranges::any_of(kinds, [&](memory_kind kind) {
+    return !keeps_all(kind) && choose_victim(kind, {.keep = spare_bytes(kind), .idle_before = idle_before}) != nullptr;
+  });
 }
 
 void memory_cache::release_surplus(u64 idle_before) noexcept {
-  for (const memory_kind kind : {memory_kind::device, memory_kind::mapped}) {
+  for (const memory_kind kind : kinds) {
     if (may_release(kind)) release_idle(kind, {.keep = spare_bytes(kind), .idle_before = idle_before});
   }
 }
 
 void memory_cache::release_all() noexcept {
-  for (const memory_kind kind : {memory_kind::device, memory_kind::mapped}) {
+  for (const memory_kind kind : kinds) {
     if (may_release(kind)) release_idle(kind, {});
   }
 }
@@ -126,8 +131,8 @@ memory_cache::shelves_by_size::value_type* memory_cache::choose_victim(memory_ki
   for (auto& each : from.shelves) {
     const std::vector<idle_block>& idle = each.second.idle;
     if (each.first >= which.below || idle.empty() || idle.front().since >= which.idle_before) continue;
-    const bool older = victim == nullptr || idle.front().since < victim->second.idle.front().since;
-    if (older || each.first > which.keep) victim = &each;
+    if (each.first > which.keep) return &each;
+    if (victim == nullptr || idle.front().since < victim->second.idle.front().since) victim = &each;
   }
   return victim;
 }

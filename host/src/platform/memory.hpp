@@ -84,6 +84,7 @@ class memory_cache {
 
   store& store_of(memory_kind kind) { return stores_[static_cast<std::size_t>(kind)]; }
   memory_block take_idle(memory_kind kind, std::size_t size);
+  bool keeps_all(memory_kind kind) const;
   bool may_release(memory_kind kind) const;
   shelves_by_size::value_type* choose_victim(memory_kind kind, const selection& which);
   void release_idle(memory_kind kind, const selection& which) noexcept;
