@@ -33,7 +33,7 @@ bool host_engine::await(batch_state& batch, std::chrono::nanoseconds timeout) {
 std::optional<verdict> host_engine::verdict_of(batch_state& batch) {
   if (batch.captured != nullptr) {
     // The newest replay that has ended.
-    if (is_hopeless()) fault_.throw_if_set();
+    throw_if_hopeless();
     const outcome result{batch.home->layout().host.outcomes[0].load()};
     if (!result.troubled()) return std::nullopt;
     const lock_type lock{mutex_};
@@ -79,10 +79,10 @@ bool host_engine::unit_ready(batch_state& batch, std::size_t unit) {
 }
 
 std::vector<running_unit> host_engine::running(batch_state& batch) {
-  if (is_hopeless()) fault_.throw_if_set();
+  throw_if_hopeless();
   channel& ring = *batch.home;
   const auto has_begun = [&] { return has_ended(batch) || (lock_type{mutex_}, ring.is_at_work()); };
-  wait_until(has_begun, [] { return false; }, std::chrono::milliseconds{1});  // a unit may start just before the news
+  wait_until(has_begun, std::chrono::milliseconds{1});  // a unit may start just before the news
   const std::scoped_lock one_at_a_time{inquiring_};
   lock_type lock{mutex_};
   if (has_ended(batch) || !ring.is_at_work()) return {};

@@ -81,6 +81,10 @@ bool host_engine::is_hopeless() {
   return fault_.poll();
 }
 
+void host_engine::throw_if_hopeless() {
+  if (is_hopeless()) fault_.throw_if_set();
+}
+
 void host_engine::dismiss() {
   {
     const lock_type lock{mutex_};

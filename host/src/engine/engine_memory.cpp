@@ -72,7 +72,7 @@ void host_engine::download(void* to, const std::byte* device, std::size_t bytes,
   const auto stream_is_done = [&] { return device_->query(stream, false) != stream_state::busy; };
   if (!stream_is_done()) {
     dismiss();  // a kernel there may be waiting for the SMs
-    wait_until(stream_is_done, [] { return false; });
+    wait_until(stream_is_done);
   }
   if (bytes != 0) device_->copy(to, device, bytes);
 }

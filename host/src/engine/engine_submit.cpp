@@ -153,13 +153,13 @@ bool host_engine::stream_is_busy(const submission& request) {
   };
   try {
     // If the capture is another thread's, it will soon end.
-    if (!wait_until(usable, [] { return false; }, std::chrono::seconds{1})) {
+    if (!wait_until(usable, std::chrono::seconds{1})) {
       throw error{
           "cannot submit after the default stream while a blocking stream is being captured; "
           "name another stream, or use launch to put the batch in the graph"};
     }
   } catch (const error&) {
-    if (is_hopeless()) fault_.throw_if_set();
+    throw_if_hopeless();
     throw;
   }
   if (state == stream_state::capturing) {

@@ -55,6 +55,7 @@ class host_engine final : public engine {
   void require_driver();
   /// What every wait asks now and then.
   bool is_hopeless();
+  void throw_if_hopeless();
 
   batch_handle submit_many(const submission& request, const host_units& units);
   batch_handle enqueue_then_stage(const submission& request, const host_units& units);

@@ -74,8 +74,8 @@ void launcher::serve(const std::stop_token& stop) {
   for (std::unique_lock lock{mutex_}; wake_.wait(lock, stop, has_work); lock.lock()) {
     lock.unlock();
     do {
-      wait_until([&] { return !has_work() || try_to_send(); }, [] { return false; });
-    } while (wait_until(has_work, [] { return false; }, alertness));
+      wait_until([&] { return !has_work() || try_to_send(); });
+    } while (wait_until(has_work, alertness));
   }
 }
 

@@ -88,6 +88,10 @@ void widen(automatic_widths width_of, std::span<rough_need> needs) {
   widen_each(width_of, needs);
 }
 
+bool may_ask_for(const geometry& sizes, unsigned warps) {
+  return warps == auto_warps || (warps != 0 && warps <= sizes.max_warps);
+}
+
 }  // namespace
 
 std::span<const std::byte> surveyor::measure(u32 first) {
@@ -146,7 +150,7 @@ void check_demand(const geometry& sizes, std::size_t byte_limit, bool may_spill,
   if (warps == any_number<unsigned>::out_of_range || bytes == any_number<std::size_t>::out_of_range) {
     throw error{text("unit ", unit, " needs a negative or absurd number of warps or bytes")};
   }
-  if (warps != auto_warps && (warps == 0 || warps > sizes.max_warps)) {
+  if (!may_ask_for(sizes, warps)) {
     throw error{text("unit ", unit, " needs ", warps, " warps, and the limit is 1 to ", sizes.max_warps)};
   }
   if (bytes > byte_limit) {
@@ -159,8 +163,7 @@ void check_demand(const geometry& sizes, std::size_t byte_limit, bool may_spill,
 }
 
 demand within_limits(const geometry& sizes, std::size_t byte_limit, demand bound) {
-  const unsigned warps = bound.warps;
-  if (warps != auto_warps && (warps == 0 || warps > sizes.max_warps)) bound.warps = sizes.max_warps;
+  if (!may_ask_for(sizes, bound.warps)) bound.warps = sizes.max_warps;
   bound.shared_bytes = smaller<std::size_t>(bound.shared_bytes, byte_limit);
   return bound;
 }

@@ -109,7 +109,7 @@ void cuda_memory::return_memory() noexcept {
 /// After the first launch of any kernel, all streams wait for those that were running, and so this gives up.
 void cuda_memory::trim(memory_kind kind, cudaStream_t stream) noexcept {
   const auto has_drained = [&] { return cudaStreamQuery(stream) != cudaErrorNotReady; };
-  if (pool_of(kind) == nullptr || !wait_until(has_drained, [] { return false; }, std::chrono::milliseconds{10})) return;
+  if (pool_of(kind) == nullptr || !wait_until(has_drained, std::chrono::milliseconds{10})) return;
   ignore(cudaStreamSynchronize(stream));  // a pool keeps what the host has not seen freed
   unused_of(kind) = 0;
   ignore(cudaMemPoolTrimTo(pool_of(kind), 0));

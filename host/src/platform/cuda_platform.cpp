@@ -103,7 +103,7 @@ class cuda_platform final : public platform {
     constexpr std::size_t bytes_a_microsecond = 32 << 10;  // of copying, roughly
     const auto patience = std::chrono::microseconds{smaller<std::size_t>(bytes / bytes_a_microsecond, 2000)};
     const auto parked = [&] { return query_resident() == cudaSuccess; };
-    if (bytes > zeros_bytes && wait_until(parked, [] { return false; }, patience)) {
+    if (bytes > zeros_bytes && wait_until(parked, patience)) {
       check(cudaMemsetAsync(device, 0, bytes, transfers_.get()), "zeroing memory");
     } else {
       for (std::size_t at = 0; at < bytes; at += zeros_bytes) {

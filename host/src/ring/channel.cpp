@@ -105,11 +105,9 @@ void channel::publish(packed_batch& packed, std::shared_ptr<batch_state> state, 
   __builtin_prefetch(ahead, 1);
   __builtin_prefetch(ahead->payload, 1);
 
-  state->home = this;
+  state->describe(*this, header);
   state->sequence = sequence;
   state->order = order;
-  state->count = header.count;
-  state->spawns = !header.has(batch_flag::self_contained);
   held_bytes_ += packed.staging.size() + packed.scratch.size();
   occupants_[sequence & grid_.slot_mask] = {std::move(state), std::move(packed.staging), std::move(packed.scratch)};
 }

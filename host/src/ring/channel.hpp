@@ -15,6 +15,12 @@ inline constexpr u32 graph_slots = 1;
 
 /// What the handles of one batch share.
 struct batch_state {
+  void describe(channel& ring, const batch_header& header) {
+    home = &ring;
+    count = header.count;
+    spawns = !header.has(batch_flag::self_contained);
+  }
+
   /// Gives each of the batch's `units` a mark, and returns the first.
   u8* track_units(memory_cache& cache, u32 units) {
     marks = cache.take_zeroed(memory_kind::mapped, units);

@@ -46,9 +46,7 @@ launch_pool::graph launch_pool::capture(packed_batch& packed, batch_state& state
   ring->write(packed.batch);
   const auto token = std::make_shared<char>();
   device_.capture(shaped_for(packed, *ring), stream, token);
-  state.count = packed.batch.header.count;
-  state.spawns = !packed.batch.header.has(batch_flag::self_contained);
-  state.home = ring.get();
+  state.describe(*ring, packed.batch.header);
   state.captured = ring;
   return {std::move(ring), std::move(plan), token};
 }

@@ -118,7 +118,7 @@ class exit_handlers {
     }
     if (!busy && (!has_last_for_cuda_ || home_.forked())) return;
     bar_other_threads();
-    wait_until([] { return exit_delays == 0; }, [] { return false; }, std::chrono::seconds{1});
+    wait_until([] { return exit_delays == 0; }, std::chrono::seconds{1});
   }
 
   std::mutex mutex_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <concepts>
 #include <thread>
 
 #include <warploom/device/base/config.hpp>
@@ -10,13 +11,13 @@ namespace warploom::detail {
 
 /// Polls `done` until it holds or the time is up. Now and then, and always before giving up, it asks `hopeless`, which
 /// is slow, and stops if that holds. Returns false only for a timeout.
-template <class Done, class Hopeless>
+template <class Done, std::predicate Hopeless>
 bool wait_until(const Done& done, const Hopeless& hopeless,
                 std::chrono::nanoseconds timeout = std::chrono::nanoseconds::max()) {
   using namespace std::chrono_literals;
   constexpr std::chrono::nanoseconds check_period = 250us;
-  constexpr std::chrono::nanoseconds spin_time =
-      4ms;  // a sleep can overshoot by 0.1 ms, which matters little from here on
+  // A sleep can overshoot by 0.1 ms, which matters little from here on.
+  constexpr std::chrono::nanoseconds spin_time = 4ms;
   constexpr std::chrono::nanoseconds longest_sleep = 1ms;
 
   if (done()) return true;
@@ -37,6 +38,12 @@ bool wait_until(const Done& done, const Hopeless& hopeless,
       std::this_thread::yield();
     }
   }
+}
+
+/// For a wait that is never hopeless.
+template <class Done>
+bool wait_until(const Done& done, std::chrono::nanoseconds timeout = std::chrono::nanoseconds::max()) {
+  return wait_until(done, [] { return false; }, timeout);
 }
 
 }  // namespace warploom::detail
