@@ -81,8 +81,6 @@ bool host_engine::unit_ready(batch_state& batch, std::size_t unit) {
 std::vector<running_unit> host_engine::running(batch_state& batch) {
   throw_if_hopeless();
   channel& ring = *batch.home;
-  const auto has_begun = [&] { return has_ended(batch) || (lock_type{mutex_}, ring.is_at_work()); };
-  wait_until(has_begun, std::chrono::milliseconds{1});  // a unit may start just before the news
   const std::scoped_lock one_at_a_time{inquiring_};
   lock_type lock{mutex_};
   if (has_ended(batch) || !ring.is_at_work()) return {};

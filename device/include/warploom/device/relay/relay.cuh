@@ -36,8 +36,7 @@ class relay {
 
   /// Relays until the grid parks, or a full-width unit needs this warp.
   WARPLOOM_FN void serve() {
-    // A `launch` must read its record first, which this store would hold up. It says so with its progress.
-    if (lane_index() == 0 && gpu_.solo == 0) gpu_.host.report->started.store(gpu_.launch);
+    if (lane_index() == 0) gpu_.host.report->started.store(gpu_.launch);
     if (relay_memory().inherits) inherit();
     const bool borrows = Spawns && gpu_.solo != 0;
     if (borrows && behind()) on_first_lane([&] { borrow_ready_queue(gpu_); });
@@ -171,7 +170,6 @@ class relay {
   WARPLOOM_FN void report_progress(u64 now) {
     state_.reported_at = static_cast<u32>(now);
     if (lane_index() == 0) gpu_.control->relay.heartbeat.store(now);
-    if (lane_index() == 0 && gpu_.solo != 0) gpu_.host.report->started.store(gpu_.launch);
     if (any_lane(posted_is_outgrown(gpu_))) state_.relieved = 1;
     if (relay_memory().posted[lane_index()] == 0) return;
     const u32 sequence = posted_sequence(state_);
