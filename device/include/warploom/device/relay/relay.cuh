@@ -36,10 +36,12 @@ class relay {
 
   /// Relays until the grid parks, or a full-width unit needs this warp.
   WARPLOOM_FN void serve() {
-    if (lane_index() == 0) gpu_.host.report->started.store(gpu_.launch);
-    if (relay_memory().inherits) inherit();
     const bool borrows = Spawns && gpu_.solo != 0;
-    if (borrows && behind()) on_first_lane([&] { borrow_ready_queue(gpu_); });
+    on_first_lane([&] {
+      gpu_.host.report->started.store(gpu_.launch);
+      if (borrows && behind()) borrow_ready_queue(gpu_);
+    });
+    if (relay_memory().inherits) inherit();
     bool parked = false;
     do {
       parked = turn(shuffle(nanoseconds(), 0));
@@ -59,12 +61,14 @@ class relay {
   }
 
  private:
-  /// Answers inquiries while the blocks end what they have claimed, unless a unit needs this warp.
-  WARPLOOM_FN void outlast_units() {
+  /// Answers inquiries while the blocks end what they have claimed, unless a unit needs this warp. It uses none of
+  /// `state_`: keeping that alive makes the dense worker spill more, and each `launch` a microsecond slower.
+  WARPLOOM_FN void outlast_units() const {
+    u32 polled_at = 0;
     for (; any_lane(blocks_remain(gpu_)) && !any_lane(block_mail().has_mail(relay_warp)); keep_spinning()) {
       const u32 now = shuffle(static_cast<u32>(nanoseconds()), 0);
-      if (now - state_.polled_at <= 8 * gpu_.slice_ns) continue;
-      state_.polled_at = now;
+      if (now - polled_at <= 8 * gpu_.slice_ns) continue;
+      polled_at = now;
       answer_inquiry(gpu_);
     }
   }
