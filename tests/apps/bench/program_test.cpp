@@ -167,6 +167,14 @@ TEST_F(bench_program, verifies_each_suite_of_rows_and_widths) {
   EXPECT_EQ(verified_results("--suite service"), (counts{{"warploom", 2}, {"launches", 2}}));
 }
 
+TEST_F(bench_program, counts_the_memory_of_a_batch_that_parking_gives_back) {
+  if (!gpu_available()) GTEST_SKIP() << "no GPU";
+  const test::program_run done = run("--filter scaling/10M --effort 0.02 --json out");
+  ASSERT_EQ(done.exit_code, 0) << done.errors;
+  const std::uint64_t staged_and_on_device = 2 * sizeof(table_unit) * 10'000'000;
+  EXPECT_GE(read_json(folder.path("out")).cases.at(0).memory_bytes, staged_and_on_device);
+}
+
 TEST_F(bench_program, draws_a_picture) {
   if (!gpu_available()) GTEST_SKIP() << "no GPU";
   const test::program_run done = run("--filter replay/10k/small/flat --method warploom max-size --picture out.svg");
