@@ -62,22 +62,25 @@ std::optional<std::string> host_engine::explain_fault() {
   return reported;
 }
 
-void host_engine::require_device() {
+void host_engine::require_own_process() const {
   if (home_.forked()) throw error{"the runtime belongs to the process that this one was forked from; make a new one"};
   stop_if_barred();
+}
+
+device_state host_engine::require_device() {
+  require_own_process();
   const device_state state = device_->state();
   if (state == device_state::reset || state == device_state::exiting) is_hopeless();
   fault_.throw_if_set();
+  return state;
 }
 
 void host_engine::require_driver() {
-  require_device();
-  if (device_->state() == device_state::in_callback) throw error{describe_state(device_state::in_callback)};
+  if (require_device() == device_state::in_callback) throw error{describe_state(device_state::in_callback)};
 }
 
 bool host_engine::is_hopeless() {
-  if (home_.forked()) require_device();
-  stop_if_barred();
+  require_own_process();
   return fault_.poll();
 }
 

@@ -49,8 +49,10 @@ class host_engine final : public engine {
  private:
   using lock_type = std::unique_lock<std::mutex>;
 
-  /// Throws if the device is lost to this thread.
-  void require_device();
+  /// Throws in a forked child, and stops a thread that `exit` has barred.
+  void require_own_process() const;
+  /// Also throws if the device is lost to this thread.
+  device_state require_device();
   /// Also throws in a host function, for a call that cannot do without the driver.
   void require_driver();
   /// What every wait asks now and then.
