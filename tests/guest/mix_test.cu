@@ -4,10 +4,7 @@
 namespace warploom::test {
 namespace {
 
-u32 from_environment(const char* name, u32 otherwise) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? std::stoul(value) : otherwise;
-}
+u32 chosen_seed() { return std::stoul(setting("WARPLOOM_MIX_SEED", "1")); }
 
 /// Threads that allocate, free, capture and launch until they are destroyed.
 std::vector<std::jthread> start_other_users() {
@@ -49,8 +46,8 @@ WARPLOOM_TEST_ON_BOTH(mix);
 TEST_P(mix, from_eight_threads_on_two_runtimes_accounts_for_each_unit_in_flat_memory) {
   in_own_process([&] {
     constexpr u32 threads = 8;
-    const std::chrono::milliseconds length{1000 * from_environment("WARPLOOM_MIX_SECONDS", 4)};
-    const u32 seed = from_environment("WARPLOOM_MIX_SEED", 1);
+    const std::chrono::milliseconds length{1000 * std::stoul(setting("WARPLOOM_MIX_SECONDS", "4"))};
+    const u32 seed = chosen_seed();
     platform_script script;
     auto plain = make_plain_runtime(settings(), script.knobs());
     auto spawning = make_spawning_runtime(settings(), script.knobs());
@@ -107,7 +104,7 @@ void mix_beside_a_long_kernel(u32 threads, bool followed) {
   std::vector<std::jthread> crowd(threads);
   for (u32 thread = 0; thread < threads; ++thread) {
     crowd[thread] = std::jthread{[&, thread] {
-      mixer calls{plain, spawning, streams[thread].get(), from_environment("WARPLOOM_MIX_SEED", 1) * threads + thread};
+      mixer calls{plain, spawning, streams[thread].get(), chosen_seed() * threads + thread};
       for (u32 step = 0; step < 600 / threads; ++step) calls.step();
       calls.finish();
     }};

@@ -9,6 +9,7 @@
 #include "runtime/fake_platform.hpp"
 #include "support/memory_use.hpp"
 #include "support/spawning_tasks.cuh"
+#include "support/test_files.hpp"
 
 namespace warploom::test {
 
@@ -36,8 +37,7 @@ bool eventually(Condition holds) {
 /// A function of plugin.cu.
 template <class Function>
 Function* load_from_plugin(const std::string& plugin, const char* name, int scope = RTLD_LOCAL) {
-  const char* moved = std::getenv("WARPLOOM_PROGRAM_DIR");
-  const std::string folder = moved != nullptr ? moved : WARPLOOM_PROGRAM_DIR;
+  const std::string folder = setting("WARPLOOM_PROGRAM_DIR", WARPLOOM_PROGRAM_DIR);
   void* library = dlopen((folder + "/" + plugin + ".so").c_str(), RTLD_NOW | scope);
   if (library == nullptr) throw std::runtime_error{dlerror()};
   return reinterpret_cast<Function*>(dlsym(library, name));
