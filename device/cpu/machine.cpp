@@ -139,7 +139,7 @@ class multiprocessor {
   };
 
   void run_lane() {
-    code_->lane(*grid_);
+    code_->lane();
     fiber& self = lanes_[running_];
     self.exit_to(take_next());
   }

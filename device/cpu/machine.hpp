@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -10,7 +11,7 @@
 namespace warploom::detail::cpu {
 
 struct program {
-  void (*lane)(const grid&);
+  std::function<void()> lane;
   void (*on_divergence)(const grid&, u32 leader);  ///< must not return
 };
 

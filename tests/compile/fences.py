@@ -17,6 +17,7 @@ PROTOCOLS = {
     "record": ("sys", "reads"),
     "cancellation": ("sys", "reads"),
     "relief": ("sys", "reads"),
+    "early stamp": ("sys", "reads"),
     "staging": ("sys", "reads"),
     "outcome": ("sys", "publishes", "reads"),
     "unit": ("sys", "publishes"),
@@ -38,6 +39,10 @@ PROTOCOLS = {
     "join": ("gpu", "publishes", "reads"),
     "free node": ("gpu", "publishes", "reads"),
     "spill": ("gpu", "publishes", "reads"),
+    "piece": ("gpu", "publishes", "reads"),
+    "earlier batch": ("gpu", "reads"),
+    "stop": ("gpu", "publishes", "reads"),
+    "piece end": ("cta", "publishes", "reads"),
     "mail": ("cta", "publishes", "reads"),
     "free slab": ("cta", "publishes", "reads"),
     "share": ("cta", "publishes", "reads"),
@@ -47,6 +52,17 @@ PROTOCOLS = {
     "lock": ("cta", "publishes", "reads"),
     "scout": ("cta", "publishes", "reads"),
 }
+
+# Those of the kernel of a launch by pieces.
+PIECE_PROTOCOLS = {
+    "launch outcome": ("sys", "publishes"),
+    "block": ("gpu", "publishes", "reads"),
+    **{name: PROTOCOLS[name] for name in ("answer", "fault", "fault told", "piece end")},
+}
+
+
+def scope_of(name):
+    return SCOPES.index({**PROTOCOLS, **PIECE_PROTOCOLS}[name][0])
 
 
 @cache
@@ -66,7 +82,7 @@ def marks(instruction):
 
 def is_released(worker, code, at, name):
     def releases(each):
-        return code[each].orders("release", SCOPES.index(PROTOCOLS[name][0]))
+        return code[each].orders("release", scope_of(name))
 
     return not any(each == 0 or (code[each].writes() and ("publishes", name) not in marks(code[each]))
                    for each in walk(worker.before, at, releases))
@@ -79,15 +95,15 @@ def is_acquired(worker, code, at, name):
 
 def is_fenced(worker, code, at, name):
     def fences(each):
-        return code[each].orders("sc", SCOPES.index(PROTOCOLS[name][0]))
+        return code[each].orders("sc", scope_of(name))
 
     return not any(code[each].polls() for each in walk(worker.after, at, fences))
 
 
-def faults(worker, code, near=0):
+def faults(worker, code, near=0, protocols=PROTOCOLS):
     """Yields what is wrong, if `worker` had the instructions in `code`. It looks first around position `near`."""
     checks = {"publishes": is_released, "reads": is_acquired, "announces": is_fenced}
-    missing = {(part, name) for name, (_, *parts) in PROTOCOLS.items() for part in parts}
+    missing = {(part, name) for name, (_, *parts) in protocols.items() for part in parts}
     for at in sorted(range(len(code)), key=lambda each: abs(each - near)):
         instruction = code[at]
         for part, name in marks(instruction):

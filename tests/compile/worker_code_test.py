@@ -35,6 +35,13 @@ class worker_code:
             (module,) = Path(folder).glob("*.ptx")
             cls.ptx = module.read_text()
 
+    def piece_workers(self, task):
+        """Each kernel of a launch by pieces."""
+        name = re.compile(rf"12piece_workerI{len(task)}{task}L")
+        sections = [part for part in self.ptx.split(".entry")[1:] if name.search(part.partition("\n")[0])]
+        self.assertEqual(len(sections), 4)
+        return [ptx.kernel(self.ptx, section) for section in sections]
+
     def worker(self, task):
         return ptx.kernel(self.ptx, section_of(task, self.ptx, ".entry"))
 
@@ -92,6 +99,12 @@ class worker_code:
     def test_each_publication_has_its_release_and_each_reader_its_acquire(self):
         worker = self.worker("may_not_fit")
         self.assertEqual(list(fences.faults(worker, worker.code)), [])
+
+    def test_a_launch_by_pieces_has_its_fences_and_addresses_a_slab_as_shared_memory(self):
+        for worker in self.piece_workers("fits"):
+            self.assertEqual(list(fences.faults(worker, worker.code, protocols=fences.PIECE_PROTOCOLS)), [])
+            slab = [each.opcode for each in worker.code if each.has("ld") and line_that("reads the slab") in each.lines]
+            self.assertEqual({".shared" in access for access in slab}, {True})
 
 
 class sm_80(worker_code, unittest.TestCase):

@@ -57,6 +57,12 @@ TEST(automatic_widths, give_a_tiny_unit_one_warp_and_a_whole_arena_the_block) {
   EXPECT_EQ(automatic_width(large_gpu, large_gpu.max_shared_bytes, 1'000'000), 32U);
 }
 
+TEST(automatic_widths, double_the_large_units_of_a_very_small_batch) {
+  EXPECT_EQ(automatic_width(large_gpu, 14'000, 500), 16U);
+  EXPECT_EQ(automatic_width(large_gpu, 14'000, 1000), 8U);
+  EXPECT_EQ(automatic_width(large_gpu, 1000, 500), 2U);
+}
+
 TEST(needs, keep_an_explicit_width_and_mark_what_is_impossible) {
   const need kept = resolve(large_gpu, {.shared_bytes = 1001, .warps = 7}, 10);
   EXPECT_EQ(kept.bytes, 1001U);

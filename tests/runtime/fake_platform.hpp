@@ -24,6 +24,7 @@ struct platform_script {
   std::atomic<bool> hold_launches{false};  ///< with `when_asked`: even then
   std::atomic<bool> refuse_launches{false};
   std::atomic<bool> stream_is_busy{false};
+  std::atomic<bool> marks_stand{false};  ///< the host does not see the work on a busy stream end
   std::atomic<bool> out_of_pinned{false};
   std::atomic<bool> driver_is_held{false};  ///< as by a thread in `cudaFree`: all calls that are not prompt wait
   std::atomic<bool> was_reset{false};
@@ -32,7 +33,9 @@ struct platform_script {
   // What the platform has seen.
   std::atomic<u64> launches{0};
   std::atomic<u64> dense_launches{0};
+  std::atomic<u64> piece_launches{0};
   std::atomic<u32> arena_pages{0};  ///< of the last launch
+  std::atomic<u64> idle_ns{0};      ///< the same
   std::atomic<u64> calls_held{0};
   std::atomic<u64> allocations{0};
   std::atomic<u64> pinned_bytes{0};
@@ -87,8 +90,9 @@ class fake_platform final : public detail::platform {
     ++script_.launches;
     script_.dense_launches += gpu.dense;
     script_.arena_pages = gpu.sizes.arena_pages;
+    script_.idle_ns = gpu.idle_ns;
     if (script_.style == launch_style::when_asked) return held_.push_back(gpu);
-    real_->launch_resident(gpu, after);
+    real_->launch_resident(gpu, after != nullptr ? static_cast<const fake_mark*>(after)->real.get() : nullptr);
     if (script_.style < launch_style::blocking) return;
     for (const auto ended = real_->resident_fence(); !ended();) std::this_thread::yield();
   }
@@ -115,14 +119,33 @@ class fake_platform final : public detail::platform {
     wait_for_driver(), real_->snapshot(to, from, bytes);
   }
   std::unique_ptr<detail::stream_mark> mark(detail::stream_handle stream) override {
-    return wait_for_driver(), real_->mark(stream);
+    return wait_for_driver(), std::make_unique<fake_mark>(real_->mark(stream), script_);
   }
   std::unique_ptr<detail::launch_chain> make_chain() override { return wait_for_driver(), real_->make_chain(); }
-  void capture(const detail::grid& gpu, detail::stream_handle stream, std::shared_ptr<void> token) override {
-    real_->capture(gpu, stream, std::move(token));
+  void store(detail::device_word<u32>& word, u32 value) override { wait_for_driver(), real_->store(word, value); }
+  detail::device_word<u32>* waitable_words() override { return real_->waitable_words(); }
+  void hold_stream(detail::stream_handle stream, const detail::device_word<u32>& word, u32 value) override {
+    wait_for_driver(), real_->hold_stream(stream, word, value);
+  }
+  void launch_pieces(const detail::stream_kernel& kernel, detail::stream_handle stream) override {
+    wait_for_driver();
+    ++script_.piece_launches;
+    real_->launch_pieces(kernel, stream);
+  }
+  void capture(std::span<const detail::stream_kernel> kernels, detail::stream_handle stream,
+               std::shared_ptr<void> token) override {
+    real_->capture(kernels, stream, std::move(token));
   }
 
  private:
+  struct fake_mark final : detail::stream_mark {
+    fake_mark(std::unique_ptr<stream_mark> made, platform_script& from) : real{std::move(made)}, script{from} {}
+    bool has_passed() const override { return !script.marks_stand && real->has_passed(); }
+
+    std::unique_ptr<stream_mark> real;
+    platform_script& script;
+  };
+
   void wait_for_driver() const {
     if (!script_.driver_is_held) return;
     ++script_.calls_held;

@@ -38,7 +38,7 @@ std::optional<verdict> host_engine::verdict_of(batch_state& batch) {
     if (!result.troubled()) return std::nullopt;
     const lock_type lock{mutex_};
     return closed_ ? verdict{.unlisted = batch.home->layout().host.troubles[0].failures.load()}
-                   : read_verdict(batch.home->layout(), result.bits >> 2);
+                   : read_verdict(batch.home->layout(), result.bits >> 2, batch.count);
   }
   if (const auto result = batch.home->outcome_of(batch.sequence); result && !result->troubled()) return std::nullopt;
   stop_if_barred();  // `exit` may have cancelled it
@@ -64,7 +64,11 @@ std::size_t host_engine::progress(batch_state& batch) {
   const u32 so_far = batch.home->progress_of(batch.sequence);
   if (!await(batch, {})) return so_far;  // which notices a fault, for a caller that loops on this alone
   const std::optional<verdict> result = verdict_of(batch);
-  return result ? result->finished : batch.count;
+  if (result || !batch.counts_on_device) return result ? result->finished : batch.count;
+  if (batch.captured != nullptr) return batch.home->count_of(0);
+  const lock_type lock{mutex_};
+  batch.home->collect(batch);
+  return batch.counted;
 }
 
 bool host_engine::unit_ready(batch_state& batch, std::size_t unit) {
@@ -99,8 +103,22 @@ std::vector<running_unit> host_engine::running(batch_state& batch) {
 void host_engine::cancel(batch_state& batch) {
   const profiler_range range{"cancel"};
   if (home_.forked() || device_->state() == device_state::reset) return;
-  const lock_type lock{mutex_};
-  if (!has_ended(batch)) batch.home->cancel(batch.sequence, batch.sequence + 1);
+  lock_type lock{mutex_};
+  if (has_ended(batch)) return;
+  batch.home->cancel(batch.sequence, batch.sequence + 1);
+  lock.unlock();
+  if (batch.by_pieces) cancel_before_start(batch);
+}
+
+void host_engine::on_done(const batch_state& batch, std::function<void()> callback) {
+  require_own_process();
+  callbacks_.add({.is_due = [&batch] { return has_ended(batch); }, .run = std::move(callback)});
+}
+
+void call_back_at_once(std::function<void()> callback) {
+  watcher once{"warploom-done", [] { return true; }};
+  once.finish();
+  once.add({.is_due = [] { return true; }, .run = std::move(callback)});
 }
 
 }  // namespace warploom::detail

@@ -1,7 +1,7 @@
 // An engine's start, its waits for the device, and its end.
 #include "engine/host_engine.hpp"
 #include "platform/geometry.hpp"
-#include "platform/pools.hpp"
+#include "ring/pools.hpp"
 #include "support/environment.hpp"
 #include "support/log.hpp"
 #include "support/profiler_range.hpp"
@@ -41,12 +41,15 @@ host_engine::host_engine(std::unique_ptr<platform> device, const kernel& code, c
       info_{describe_runtime(device_->facts(), settings.backend, grid_, shapes_.largest_dense())},
       fault_{*device_, [this] { return explain_fault(); }},
       launcher_{*device_, fault_, trace_.get()},
-      resident_{*device_, cache_, launcher_, trace_.get(), grid_, shapes_, knobs},
-      launches_{*device_, cache_, grid_, shapes_},
+      deals_{!knobs.never_deal},
+      resident_{*device_, cache_, launcher_, trace_.get(), grid_, shapes_, settings, knobs},
+      launches_{*device_, cache_, grid_},
       reclaimer_{*device_},
       exit_guard_{std::in_place, settings.backend == backend::cuda,
                   exit_guard::actions{[this] { begin_exit(); }, [this] { end_exit(); }}},
-      ticker_{start_ticker("warploom-upkeep", std::chrono::milliseconds{10}, [this] { tick(); })} {
+      ticker_{start_ticker("warploom-upkeep", std::chrono::milliseconds{10}, [this] { tick(); })},
+      callbacks_{"warploom-done", [this] { return is_hopeless(); }},
+      streams_{"warploom-stream", [this] { return is_hopeless(); }} {
   log_debug(info_.device_name, ": ", info_.blocks, " blocks of ", code.block_warps, " warps, ", info_.max_shared_bytes,
             " bytes a unit, ", info_.registers, " registers, ", info_.local_bytes, " local bytes");
 }
@@ -123,6 +126,7 @@ void host_engine::park() {
   wait_for_kernels();
   forget_graphs(false);
   wait_for_earlier_batches();
+  lock_type{mutex_}, resident_.forget_habits();
   cache_.release_surplus(cache_.now());
   device_->return_memory();
 }
@@ -143,13 +147,17 @@ void host_engine::drain_and_close() noexcept {
       write_warning_log(problem.what());
     }
   };
+  attempt([&] { callbacks_.finish(); });  // first, since they may submit
+  attempt([&] { streams_.finish(); });
   exit_guard_.reset();
   ticker_ = {};
   const bool usable = device_->state() == device_state::usable;
   if (usable) {
     attempt([&] { lock_type{mutex_}, resident_.ring().abandon_unfinished(); });
     attempt([&] { wait_for_kernels(); });
-    attempt([&] { wait_until([&] { return launches_.finished(); }, [&] { return fault_.device_is_dead(); }); });
+    const auto launches_have_ended = [&] { return lock_type{mutex_}, retire(), launches_.is_idle(); };
+    const auto is_quiet = [&] { return launches_have_ended() && launches_.finished() && !holds_streams(); };
+    attempt([&] { wait_until(is_quiet, [&] { return fault_.device_is_dead(); }); });
     if (trace_ != nullptr) attempt([&] { trace_->write(*device_, grid_); });
   }
   launcher_.stop();
@@ -159,7 +167,7 @@ void host_engine::drain_and_close() noexcept {
   if (device_->state() != device_state::usable) return;  // its mapped memory may have gone with the context
 
   attempt([&] {
-    const std::scoped_lock lock{inquiring_, mutex_};
+    const std::scoped_lock lock{cancelling_, inquiring_, mutex_};
     retire();
     closed_ = true;
     resident_.ring().close();

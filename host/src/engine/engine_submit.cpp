@@ -1,4 +1,6 @@
 // A batch's way into the ring.
+#include <bit>
+
 #include "engine/host_engine.hpp"
 #include "support/profiler_range.hpp"
 #include "support/text.hpp"
@@ -19,7 +21,8 @@ batch_handle host_engine::submit(const submission& request, const host_units& un
 
 batch_handle host_engine::submit_many(const submission& request, const host_units& units) {
   // A batch that `after` cancels would end, and give up its staging, without waiting for the host.
-  if (request.after_count == 0 && kernel_is_idle()) return enqueue_then_stage(request, units);
+  // One that a stream waits for must not turn out to need another launch.
+  if (request.after_count == 0 && !request.order_stream && kernel_is_idle()) return enqueue_then_stage(request, units);
   packed_batch packed{request.task};
   stager staging{packed, cache_, sizes(), units, request.task.unit_size};
   finish_staging(staging);
@@ -80,76 +83,17 @@ std::shared_ptr<const plan_state> host_engine::make_plan(const task_bytes& task,
   return build_plan(*this, shapes_, task, units);
 }
 
-batch_handle host_engine::launch(const task_bytes& task, const std::shared_ptr<const plan_state>& plan,
-                                 stream_handle stream) {
-  const profiler_range range{"launch"};
-  const traced_span span{trace_.get(), "launch"};
-  require_driver();
-  expect_exit_from_this_thread();
-  forget_graphs(false);
-  packed_batch packed{task};
-  pack(packed, cache_, plan->units);
-  batch_handle made{shared_from_this(), make_state()};
-  if (device_->query(stream, true) == stream_state::capturing) {
-    launch_pool::graph captured = launches_.capture(packed, *made.state, plan, stream);
-    const lock_type lock{mutex_};
-    launches_.add(std::move(captured));
-  } else {
-    launch_on_lane(packed, made.state, stream);
-  }
-  return made;
-}
-
-void host_engine::launch_on_lane(packed_batch& packed, const std::shared_ptr<batch_state>& state,
-                                 stream_handle stream) {
-  launch_pool::lane* lane = nullptr;
-  const auto try_to_reserve = [&] {
-    lock_type lock{mutex_};
-    retire();
-    while ((lane = launches_.find_lane(stream)) == nullptr) {
-      lock.unlock();
-      launch_pool::lane made = launches_.make_lane();
-      lock.lock();
-      launches_.add(std::move(made));
-    }
-    if (lane->reserved || lane->ring->full()) {
-      lane = nullptr;
-      return false;
-    }
-    lane->reserved = true;
-    lane->stream = stream;
-    packed.stamp(static_cast<u32>(lane->ring->next() + 1));
-    lane->ring->write(packed.batch);
-    return true;
-  };
-  dismiss();  // the launches on that stream need its SMs
-  wait_until(try_to_reserve, [&] { return dismiss(), is_hopeless(); });
-  if (lane == nullptr) fault_.throw_if_set();
-
-  std::exception_ptr refusal;
-  try {
-    launches_.launch(*lane, packed);
-  } catch (...) {
-    refusal = std::current_exception();
-  }
-  lock_type lock{mutex_};
-  lane->reserved = false;
-  if (refusal) std::rethrow_exception(refusal);
-  lane->ring->publish(packed, state, reclaimer_.take_order());
-  lock.unlock();
-  dismiss();  // another thread may have woken the kernel just ahead of this launch
-}
-
 std::shared_ptr<batch_state> host_engine::make_state() {
   return std::allocate_shared<batch_state>(std::pmr::polymorphic_allocator<batch_state>{&states_});
 }
 
 bool host_engine::stream_is_busy(const submission& request) {
-  if (!request.wait_for_stream && request.stream == nullptr) return false;  // the legacy stream cannot be captured
+  const bool uses_stream = request.wait_for_stream || request.order_stream;
+  if (!uses_stream && request.stream == nullptr) return false;  // the legacy stream cannot be captured
   stream_state state{};
   const auto usable = [&] {
     state = device_->query(request.stream, !request.wait_for_stream);
-    return state != stream_state::locked || !request.wait_for_stream;
+    return state != stream_state::locked || !uses_stream;
   };
   try {
     // If the capture is another thread's, it will soon end.
@@ -168,14 +112,43 @@ bool host_engine::stream_is_busy(const submission& request) {
   return state == stream_state::busy;
 }
 
+/// Null if the batch need not wait for its stream.
+std::shared_ptr<stream_mark> host_engine::mark_busy_stream(const submission& request) {
+  if (!stream_is_busy(request)) return nullptr;
+  std::shared_ptr<stream_mark> mark = device_->mark(request.stream);
+  // A small upload ends this soon, and then costs no launch that later batches would have to wait for.
+  constexpr std::chrono::microseconds patience{50};
+  const bool hurries = request.high_priority && (lock_type{mutex_}, resident_.ring().oldest() != nullptr);
+  return hurries && wait_until([&] { return mark->has_passed(); }, patience) ? nullptr : mark;
+}
+
+void host_engine::hold_stream(stream_handle stream, const batch_state& batch) {
+  launcher_.send_all();
+  fault_.throw_if_set();
+  const auto sequence = static_cast<u32>(batch.sequence);
+  device_->hold_stream(stream, batch.home->layout().outcome_of(sequence), outcome::of(sequence, false).bits);
+  std::unique_ptr<stream_mark> after = device_->mark(stream);
+  std::unique_lock lock{holding_};
+  held_streams_.push_back(std::move(after));
+  const bool is_long = std::has_single_bit(held_streams_.size()) && held_streams_.size() >= 16;
+  lock.unlock();
+  if (is_long) holds_streams();
+}
+
+bool host_engine::holds_streams() {
+  std::unique_lock lock{holding_};
+  std::vector<std::unique_ptr<stream_mark>> marks = std::exchange(held_streams_, {});
+  lock.unlock();
+  std::erase_if(marks, [](const auto& each) { return each->has_passed(); });
+  lock.lock();
+  std::ranges::move(marks, std::back_inserter(held_streams_));
+  return !held_streams_.empty();
+}
+
 void host_engine::wait_for_room(lock_type& lock) {
-  // Without this bound, a ring full of large batches would pin gigabytes.
-  constexpr std::size_t most_held_bytes = std::size_t{512} << 20;
-  // Reading outcomes that the device has just written misses the cache. With many in flight, read them in runs.
-  constexpr u64 run = 16;
   const channel& ring = resident_.ring();
-  if (ring.next() - ring.retired() < run || ring.next() % run == 0 || ring.full()) retire();
-  for (; ring.full() || ring.held_bytes() > most_held_bytes; retire()) {
+  if (ring.retiring_is_due()) retire();
+  for (; ring.full(); retire()) {
     const u64 oldest = ring.retired();
     lock.unlock();
     launcher_.send(launcher::sender::own_thread);
@@ -214,7 +187,7 @@ bool host_engine::resolve_after(lock_type& lock, const submission& request, pack
     packed_batch empty{{}};
     empty.start_after({named.data(), names});
     join = make_state();
-    resident_.publish(empty, join, reclaimer_.take_order(), false, nullptr);
+    resident_.publish(empty, join, reclaimer_.take_order(), {});
   }
 }
 
@@ -222,6 +195,7 @@ batch_handle host_engine::enqueue_and_send(const submission& request, packed_bat
   batch_handle made;
   launcher_.send(enqueue(request, packed, made));
   fault_.throw_if_set();
+  if (request.order_stream) hold_stream(request.stream, *made.state);
   return made;
 }
 
@@ -236,15 +210,24 @@ launcher::sender host_engine::enqueue(const submission& request, packed_batch& p
   packed.schedule(request);
   made = {shared_from_this(), make_state()};
   if (request.track_units) packed.track_in(made.state->track_units(cache_, packed.batch.header.count));
-  const bool busy = stream_is_busy(request);
-  std::unique_ptr<stream_mark> behind = busy ? device_->mark(request.stream) : nullptr;
+  const std::shared_ptr<stream_mark> behind = mark_busy_stream(request);
 
   lock_type lock{mutex_};
   const bool doomed = resolve_after(lock, request, packed);
+  const bool alone = oldest_in_flight() == reclaimer_.next_order();
+  resident_.publish(packed, made.state, reclaimer_.take_order(), {doomed, behind, request.order_stream});
+  lock.unlock();
+
+  if (behind != nullptr && request.high_priority && !alone) {
+    streams_.add({.is_due = [behind, state = made.state] { return has_ended(*state) || behind->has_passed(); },
+                  .run =
+                      [this, behind, state = made.state] {
+                        if (behind->has_passed()) lock_type{mutex_}, resident_.let_pass(*state);
+                      }});
+  }
   // Where marking the stream has just got through, a launch will too.
-  const bool may_be_held_up = !busy && oldest_in_flight() != reclaimer_.next_order();
-  resident_.publish(packed, made.state, reclaimer_.take_order(), doomed, std::move(behind));
-  return may_be_held_up ? launcher::sender::own_thread : launcher::sender::caller;
+  if (behind != nullptr || alone) return launcher::sender::caller;
+  return request.high_priority ? launcher::sender::own_thread_in_haste : launcher::sender::own_thread;
 }
 
 }  // namespace warploom::detail

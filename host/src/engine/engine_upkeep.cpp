@@ -43,7 +43,9 @@ void host_engine::tidy_memory() {
   lock_type lock{mutex_, std::try_to_lock};  // a call that has it will retire what has ended
   if (!lock) return;
   constexpr std::size_t worth_a_look = 16 << 20;
-  if (reclaimer_.holds_memory() || resident_.ring().held_bytes() > worth_a_look) retire();
+  std::size_t held_bytes = 0;
+  for_each_channel([&](const channel& ring) { held_bytes += ring.held_bytes(); });
+  if (reclaimer_.holds_memory() || held_bytes > worth_a_look) retire();
   const bool dropped = reclaimer_.has_any_before(oldest_in_flight());
   lock.unlock();
 

@@ -8,8 +8,10 @@
 #include "engine/resident_kernel.hpp"
 #include "pack/stager.hpp"
 #include "ring/launches.hpp"
+#include "support/brief_mutex.hpp"
 #include "support/exit_guard.hpp"
 #include "support/waiting.hpp"
+#include "support/watcher.hpp"
 
 namespace warploom::detail {
 
@@ -22,7 +24,8 @@ class host_engine final : public engine {
 
   batch_handle submit(const submission& request, const host_units& units) override;
   batch_handle submit(const submission& request, const ready_units& units) override;
-  batch_handle launch(const task_bytes& task, const std::shared_ptr<const plan_state>& plan,
+  batch_handle launch(const task_bytes& task, const host_units& units, stream_handle stream) override;
+  batch_handle launch(const task_bytes& task, const ready_units& units, const std::shared_ptr<const plan_state>& plan,
                       stream_handle stream) override;
   std::shared_ptr<const plan_state> make_plan(const task_bytes& task, const host_units& units) override;
 
@@ -37,6 +40,7 @@ class host_engine final : public engine {
   bool unit_ready(batch_state& batch, std::size_t unit) override;
   std::vector<running_unit> running(batch_state& batch) override;
   void cancel(batch_state& batch) override;
+  void on_done(const batch_state& batch, std::function<void()> callback) override;
 
   std::byte* allocate(std::size_t bytes) override;
   void release_later(std::byte* memory, std::size_t bytes) noexcept override;
@@ -47,7 +51,7 @@ class host_engine final : public engine {
   static void destroy(host_engine* ended) noexcept;
 
  private:
-  using lock_type = std::unique_lock<std::mutex>;
+  using lock_type = std::unique_lock<brief_mutex>;
 
   /// Throws in a forked child, and stops a thread that `exit` has barred.
   void require_own_process() const;
@@ -65,13 +69,24 @@ class host_engine final : public engine {
   /// Whether the kernel is awake with no batch in flight. Another thread may change that at once.
   bool kernel_is_idle();
 
-  void launch_on_lane(packed_batch& packed, const std::shared_ptr<batch_state>& state, stream_handle stream);
+  /// Returns whether the stream is being captured.
+  bool begin_launch(stream_handle stream);
+  batch_handle capture(const task_bytes& task, const ready_units& units, std::shared_ptr<const plan_state> plan,
+                       stream_handle stream);
+  batch_handle launch_on_lane(const task_bytes& task, packed_batch& packed, stream_handle stream);
+  launch_pool::lane& reserve_lane(packed_batch& packed, bool by_pieces, stream_handle stream);
+  launch_plan plan_launch(const task_bytes& task, packed_batch& packed);
+  void cancel_before_start(const batch_state& batch);
 
   // Those that take a lock need it held, and may let go of it while they wait.
   /// Returns who should send the launches that it has queued.
   launcher::sender enqueue(const submission& request, packed_batch& packed, batch_handle& made);
   batch_handle enqueue_and_send(const submission& request, packed_batch& packed);
   bool stream_is_busy(const submission& request);
+  std::shared_ptr<stream_mark> mark_busy_stream(const submission& request);
+  void hold_stream(stream_handle stream, const batch_state& batch);
+  /// Forgets the streams that have passed their wait, and returns whether any is left.
+  bool holds_streams();
   bool resolve_after(lock_type& lock, const submission& request, packed_batch& packed);
   void wait_for_room(lock_type& lock);
   std::shared_ptr<batch_state> make_state();
@@ -118,10 +133,16 @@ class host_engine final : public engine {
   runtime_info info_;
   fault_latch fault_;
   launcher launcher_;
+  bool deals_;
 
-  std::mutex releasing_;  ///< held throughout `reclaim`; take it before `mutex_`
-  std::mutex inquiring_;  ///< held throughout `running`; the same
-  std::mutex mutex_;      ///< guards the four below, and is held across no call to the driver
+  std::mutex holding_;  ///< guards the next
+  /// After each wait of a stream, which reads the ring's memory until it has passed.
+  std::vector<std::unique_ptr<stream_mark>> held_streams_;
+
+  std::mutex cancelling_;  ///< held throughout a copy that cancels a launch; take it before `mutex_`
+  std::mutex releasing_;   ///< held throughout `reclaim`; take it before `mutex_`
+  std::mutex inquiring_;   ///< held throughout `running`; the same
+  brief_mutex mutex_;      ///< guards the four below, and is held across no call to the driver
   resident_kernel resident_;
   launch_pool launches_;
   reclaimer reclaimer_;
@@ -141,6 +162,8 @@ class host_engine final : public engine {
     bool gave_up = false;  ///< on the batches that `exit` was waiting for
   } upkeep_;
   std::jthread ticker_;
+  watcher callbacks_;
+  watcher streams_;  ///< lets high priority pass; no callback can hold it up
 };
 
 }  // namespace warploom::detail

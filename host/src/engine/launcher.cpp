@@ -16,7 +16,7 @@ launcher::launcher(platform& device, fault_latch& fault, tracer* trace)
   thread_ = start_thread("warploom-launch", [this](const std::stop_token& stop) { serve(stop); });
 }
 
-void launcher::queue(const grid& gpu, std::unique_ptr<stream_mark> after) {
+void launcher::queue(const grid& gpu, std::shared_ptr<stream_mark> after) {
   const std::scoped_lock lock{mutex_};
   waiting_.push_back({gpu, std::move(after)});
   ++queued_;
@@ -24,7 +24,7 @@ void launcher::queue(const grid& gpu, std::unique_ptr<stream_mark> after) {
 
 /// It waits, so that a `cudaDeviceSynchronize` after a `submit` covers that batch.
 void launcher::send_queued(sender who, bool patient) {
-  constexpr std::chrono::milliseconds held_up{20};
+  const std::chrono::milliseconds held_up{who == sender::own_thread_in_haste ? 1 : 20};
   const u64 wanted = queued_;
   // A tool that serialises launches expects them in the caller. Once `exit` bars other threads, nobody else can.
   const bool in_person = who == sender::caller || device_.facts().launches_block || exit_has_begun();

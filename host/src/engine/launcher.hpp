@@ -18,13 +18,14 @@ class launcher {
   enum class sender {
     caller,  ///< quicker, but it may have to wait
     own_thread,
+    own_thread_in_haste,  ///< the submitter gives up on the driver much sooner
   };
 
   /// `trace` may be null.
   launcher(platform& device, fault_latch& fault, tracer* trace);
 
   /// `after` may be null. A `send` must follow.
-  void queue(const grid& gpu, std::unique_ptr<stream_mark> after);
+  void queue(const grid& gpu, std::shared_ptr<stream_mark> after);
 
   /// Returns once all that was queued has gone to the driver, or the driver is holding another thread up.
   void send(sender who) {
@@ -41,7 +42,7 @@ class launcher {
   using clock = std::chrono::steady_clock;
   struct pending_launch {
     grid gpu;
-    std::unique_ptr<stream_mark> after;
+    std::shared_ptr<stream_mark> after;
   };
 
   void send_queued(sender who, bool patient);

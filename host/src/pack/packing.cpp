@@ -11,20 +11,23 @@
 namespace warploom::detail {
 namespace {
 
-void describe(packed_batch& packed, const ready_units& units) {
-  batch_header& header = packed.batch.header;
-  header.count = units.count;
-  header.most = units.most;
-  header.units = units.data;
-  header.form = units.form;
-  header.flags |= units.flags | flags_of(units.way);
-  packed.work = workload_of(units, header.type);
+/// Puts `more` after the task.
+template <class More>
+void append(record& batch, const More& more) {
+  std::memcpy(batch.payload + batch.header.task_bytes(), &more, sizeof more);
+  batch.header.payload_bytes = batch.header.task_bytes() + sizeof more;
 }
 
 ready_units write_entries(const geometry& sizes, const measured_units& source, need most, route way, u32 blocks,
                           std::byte* to) {
   way.sorted ? bin_entries(sizes, source, most, way, blocks, to) : list_entries(source, to);
-  return {way.sorted ? unit_form::binned : unit_form::listed, 0, static_cast<u32>(source.needs.size()), most, to, way};
+  const auto count = static_cast<u32>(source.needs.size());
+  ready_units written{way.sorted ? unit_form::binned : unit_form::listed, 0, count, most, to, way};
+  if (!way.direct || !way.by_width || count > most_dealt_units) return written;
+  std::array<queue_bounds, crew_queues> table;
+  std::memcpy(table.data(), to, sizeof table);
+  std::ranges::transform(table, written.widths.ends, &queue_bounds::end);
+  return written;
 }
 
 std::size_t binned_bytes(u32 count, u32 unit_size) { return queue_table_bytes + count * entry_bytes(unit_size); }
@@ -32,9 +35,9 @@ std::size_t binned_bytes(u32 count, u32 unit_size) { return queue_table_bytes + 
 }  // namespace
 
 packed_batch::packed_batch(const task_bytes& task) {
-  const auto padded = static_cast<u16>(align_up(task.size, 16));
+  const auto padded = static_cast<u32>(align_up(task.size, 16));
   batch.header = {.payload_bytes = padded,
-                  .task_blocks = static_cast<u8>(padded / 16),
+                  .task_blocks = padded / 16,
                   .entry_bytes = static_cast<u8>(entry_bytes(task.unit_size)),
                   .type = task.type,
                   .flags = task.spawns ? u8{0} : u8{batch_flag::self_contained}};
@@ -43,9 +46,34 @@ packed_batch::packed_batch(const task_bytes& task) {
   if (task.size != 0) std::memcpy(batch.payload, task.data, task.size);
 }
 
+void packed_batch::describe(const ready_units& units) {
+  batch_header& header = batch.header;
+  header.count = units.count;
+  header.most = units.most;
+  header.units = units.data;
+  header.form = units.form;
+  header.flags |= units.flags | flags_of(units.way);
+  work = workload_of(units, header.type);
+  widths = units.widths;
+  counter = {reinterpret_cast<const mapped_word<u32>*>(units.count_on_device), units.count};
+  if (counter.word != nullptr) append(batch, counter);
+}
+
+census packed_batch::units_by_width() const {
+  const batch_header& header = batch.header;
+  if (binned_on_device(header.form)) return {};
+  return header.has(batch_flag::widths_differ) ? census::of(widths) : census::of_even(header.count, header.most.warps);
+}
+
+void packed_batch::set_deal(deal cut) {
+  batch.header.pieces = cut.pieces;
+  batch.header.round = cut.round;
+  if (cut.pieces != 0 && batch.header.has(batch_flag::widths_differ)) append(batch, widths);
+}
+
 void packed_batch::start_after(std::span<const u32> sequences) {
   std::ranges::copy(sequences, batch.after);
-  batch.header.after_count = static_cast<u8>(sequences.size());
+  batch.header.after_count = sequences.size();
 }
 
 void pack_few(packed_batch& packed, memory_cache& cache, const geometry& sizes, const host_units& units,
@@ -60,20 +88,20 @@ void pack_few(packed_batch& packed, memory_cache& cache, const geometry& sizes, 
   const bool needs_queues = way.sorted && (units.count > sizes.blocks || (way.direct && way.by_width));
   if (inlined_bytes <= sizeof packed.batch.payload && !needs_queues) {
     list_entries(source, packed.batch.payload + header.task_bytes());
-    header.payload_bytes = static_cast<u16>(inlined_bytes);
-    describe(packed, {unit_form::inlined, 0, units.count, found.most, nullptr, way});
+    header.payload_bytes = inlined_bytes;
+    packed.describe({unit_form::inlined, 0, units.count, found.most, nullptr, way});
     return;
   }
   packed.staging = cache.take(memory_kind::mapped, binned_bytes(units.count, unit_size));
-  describe(packed, write_entries(sizes, source, found.most, way, sizes.blocks, packed.staging.data()));
+  packed.describe(write_entries(sizes, source, found.most, way, sizes.blocks, packed.staging.data()));
 }
 
-void pack(packed_batch& packed, memory_cache& cache, const ready_units& units) {
-  describe(packed, units);
-  if (!binned_on_device(units.form) || units.count == 0) return;
-  packed.scratch = cache.take(memory_kind::device, binning_scratch::bytes(units.count, packed.batch.header.entry_bytes,
-                                                                          packed.batch.header.flags));
-  packed.batch.header.scratch = packed.scratch.data();
+void reserve_scratch(packed_batch& packed, memory_cache& cache) {
+  batch_header& header = packed.batch.header;
+  if (!binned_on_device(header.form) || header.count == 0) return;
+  packed.scratch =
+      cache.take(memory_kind::device, binning_scratch::bytes(header.count, header.entry_bytes, header.flags));
+  header.scratch = packed.scratch.data();
 }
 
 std::shared_ptr<const plan_state> build_plan(engine& owner, const shape_policy& shapes, const task_bytes& task,

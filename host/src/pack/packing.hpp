@@ -1,6 +1,7 @@
 // Getting a batch's task and units to where the device can read them.
 #pragma once
 
+#include <warploom/device/policy/pieces.hpp>
 #include <warploom/host/engine.hpp>
 #include <warploom/host/shapes.hpp>
 
@@ -16,6 +17,7 @@ inline workload workload_of(const ready_units& units, u8 type) {
 struct packed_batch {
   explicit packed_batch(const task_bytes& task);
 
+  void describe(const ready_units& units);
   void schedule(const submission& request) {
     if (request.ordered) batch.header.flags |= batch_flag::ordered;
     if (request.high_priority) batch.header.flags |= batch_flag::high_priority;
@@ -24,8 +26,20 @@ struct packed_batch {
   void start_after(std::span<const u32> sequences);
   void stamp(u32 launch) { batch.header.launch = launch; }
 
+  /// Whether it can go by pieces on this grid, as far as its units allow. Those run no hooks.
+  bool suits_pieces(const grid& gpu) const {
+    return batch.header.has(batch_flag::direct) && batch.header.marks == nullptr && !gpu.hooks_every_unit();
+  }
+  /// How it would be dealt: not at all, unless the host has binned it.
+  deal deal_in(dealing_room room) const { return choose_deal(units_by_width(), room); }
+  census units_by_width() const;
+  /// For the resident kernel.
+  void set_deal(deal cut);
+
   record batch;  ///< only the bytes up to the end of its payload are set
   workload work;
+  width_ends widths{};
+  count_source counter{};
   memory_block staging;
   memory_block scratch;
 };
@@ -36,7 +50,13 @@ inline constexpr u32 most_binned_on_host = 512;
 /// A few units travel in the record. Up to `most_binned_on_host` are binned here, and read from staging where they lie.
 void pack_few(packed_batch& packed, memory_cache& cache, const geometry& sizes, const host_units& units, u32 unit_size);
 
-void pack(packed_batch& packed, memory_cache& cache, const ready_units& units);
+/// Gives a batch that the device is to sort the memory for that.
+void reserve_scratch(packed_batch& packed, memory_cache& cache);
+
+inline void pack(packed_batch& packed, memory_cache& cache, const ready_units& units) {
+  packed.describe(units);
+  reserve_scratch(packed, cache);
+}
 
 /// Bins units on the host and uploads them.
 std::shared_ptr<const plan_state> build_plan(engine& owner, const shape_policy& shapes, const task_bytes& task,

@@ -1,4 +1,4 @@
-#include <warploom/host/survey.hpp>
+#include <warploom/host/engine.hpp>
 
 namespace warploom::detail {
 
@@ -25,6 +25,23 @@ route guess_route(const geometry& limits, const demand& bound, need most, bool s
   route way = choose_route(limits, assumed, spawns);
   if (unset) way.arena_pages = limits.arena_pages;
   return way;
+}
+
+ready_units guess_units(const geometry& limits, std::size_t byte_limit, bool spawns, const unmeasured_units& units) {
+  if (reinterpret_cast<std::uintptr_t>(units.count_on_device) % alignof(u32) != 0) {
+    throw error{"count_on_device is not aligned to 4 bytes"};
+  }
+  const demand bound = within_limits(limits, byte_limit, units.most);
+  // Few units are the widest.
+  need most = resolve(limits, bound, units.count_on_device != nullptr ? 1 : larger(units.count, 1U));
+  most.bytes = larger(most.bytes, 1U);  // a crew that expected none would not keep its memory from others
+  return {.form = unit_form::raw,
+          .flags = units.data == nullptr ? u8{batch_flag::numbered} : u8{0},
+          .count = units.count,
+          .most = most,
+          .data = static_cast<const std::byte*>(units.data),
+          .way = guess_route(limits, bound, most, spawns),
+          .count_on_device = units.count_on_device};
 }
 
 }  // namespace warploom::detail

@@ -41,7 +41,7 @@ class cpu_platform final : public platform {
                                     .sm_shared_bytes = shared_bytes + (1 << 10),
                                     .sm_warps = 2 * most_warps,
                                     .light = have_gauges(code)})},
-        program_{code.on_cpu, code.on_divergence},
+        code_{code},
         machine_{facts_.sm_count, code.block_warps, shared_bytes, seed},
         runner_{[this](const std::stop_token& stop) { run_launches(stop); }} {}
 
@@ -71,9 +71,13 @@ class cpu_platform final : public platform {
       static_cast<device_word<u64>*>(to)[at].value = words[at].load();
   }
 
+  void store(device_word<u32>& word, u32 value) override { word.store(value); }
+
   stream_state query(stream_handle, bool) override { return stream_state::idle; }
   std::unique_ptr<stream_mark> mark(stream_handle) override { return std::make_unique<stream_mark>(); }
-  void launch_resident(const grid& gpu, const stream_mark*) override { enqueue(gpu); }
+  device_word<u32>* waitable_words() override { return waitable_.data(); }
+  void hold_stream(stream_handle, const device_word<u32>&, u32) override {}
+  void launch_resident(const grid& gpu, const stream_mark*) override { enqueue({{gpu}}); }
 
   std::function<bool()> resident_fence() override {
     const std::scoped_lock lock{mutex_};
@@ -82,7 +86,9 @@ class cpu_platform final : public platform {
 
   std::unique_ptr<launch_chain> make_chain() override { return std::make_unique<chain>(*this); }
 
-  void capture(const grid&, stream_handle, std::shared_ptr<void>) override {
+  void launch_pieces(const stream_kernel& kernel, stream_handle) override { enqueue(kernel); }
+
+  void capture(std::span<const stream_kernel>, stream_handle, std::shared_ptr<void>) override {
     throw error{"the CPU back end cannot be captured in a graph"};
   }
 
@@ -98,7 +104,7 @@ class cpu_platform final : public platform {
   class chain final : public launch_chain {
    public:
     explicit chain(cpu_platform& owner) : owner_{owner} {}
-    void launch(const grid& gpu, stream_handle) override { last_ = owner_.enqueue(gpu); }
+    void launch(const grid& gpu, stream_handle) override { last_ = owner_.enqueue({{gpu}}); }
     bool finished() override { return owner_.ended_ >= last_; }
 
    private:
@@ -106,21 +112,25 @@ class cpu_platform final : public platform {
     u64 last_ = 0;
   };
 
-  u64 enqueue(const grid& gpu) {
+  u64 enqueue(const stream_kernel& kernel) {
     const std::scoped_lock lock{mutex_};
     launches_.reserve(usual_launches);
-    launches_.push_back(gpu);
+    launches_.push_back(kernel);
     wake_.notify_one();
     return ++queued_;
+  }
+
+  void run_lane(const stream_kernel& kernel) const {
+    kernel.by_pieces ? code_.by_pieces[kernel.header.type].on_cpu(kernel, kernel.task) : code_.on_cpu(kernel);
   }
 
   void run_launches(const std::stop_token& stop) {
     std::unique_lock lock{mutex_};
     while (wake_.wait(lock, stop, [this] { return !launches_.empty(); })) {
-      const grid gpu = launches_.front();
+      const stream_kernel next = launches_.front();
       launches_.erase(launches_.begin());
       lock.unlock();
-      machine_.run(program_, gpu);
+      machine_.run({[&] { run_lane(next); }, code_.on_divergence}, next);
       halted_ = machine_.trapped();
       ++ended_;
       lock.lock();
@@ -128,11 +138,12 @@ class cpu_platform final : public platform {
   }
 
   device_facts facts_;
-  cpu::program program_;
+  kernel code_;
+  std::array<device_word<u32>, waitable_count> waitable_;
   cpu::machine machine_;
   std::mutex mutex_;
   std::condition_variable_any wake_;
-  std::vector<grid> launches_;  // it keeps its capacity, so a change of shape allocates nothing
+  std::vector<stream_kernel> launches_;  // it keeps its capacity, so a change of shape allocates nothing
   u64 queued_ = 0;
   std::atomic<u64> ended_{0};
   std::atomic<bool> halted_{false};

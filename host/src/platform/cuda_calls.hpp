@@ -24,6 +24,18 @@ inline void check(cudaError_t status, const char* doing) {
   throw error{text(doing, " failed: ", describe_status(status))};
 }
 
+inline void check_driver(CUresult status, const char* doing) { check(static_cast<cudaError_t>(status), doing); }
+
+/// A function of the driver's.
+template <class Function>
+Function look_up(const char* name) {
+  constexpr unsigned version = 12000;  // whose signatures these are
+  void* address = nullptr;
+  check(cudaGetDriverEntryPointByVersion(name, &address, version, cudaEnableLegacyStream), "looking into the driver");
+  if (address == nullptr) throw error{text("the NVIDIA driver has no ", name, "; Warploom needs one for CUDA 12")};
+  return reinterpret_cast<Function>(address);
+}
+
 /// For destructors. After a fault these calls fail, and nothing is to be done about it.
 inline void ignore(cudaError_t status) noexcept {
   if (status != cudaSuccess) cudaGetLastError();

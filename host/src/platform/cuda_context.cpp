@@ -5,15 +5,6 @@
 namespace warploom::detail {
 namespace {
 
-template <class Function>
-Function look_up(const char* name) {
-  constexpr unsigned version = 12000;  // whose signatures these are
-  void* address = nullptr;
-  check(cudaGetDriverEntryPointByVersion(name, &address, version, cudaEnableLegacyStream), "looking into the driver");
-  if (address == nullptr) throw error{text("the NVIDIA driver has no ", name, "; Warploom needs one for CUDA 12")};
-  return reinterpret_cast<Function>(address);
-}
-
 /// The CUDA runtime keeps the context alive, as it would for any program that had used the device.
 CUresult start_primary_context(CUcontext* context, CUdevice device) {
   static const auto retain = look_up<decltype(&cuDevicePrimaryCtxRetain)>("cuDevicePrimaryCtxRetain");
@@ -22,8 +13,6 @@ CUresult start_primary_context(CUcontext* context, CUdevice device) {
   const CUresult status = retain(context, device);
   return status == CUDA_SUCCESS ? release(device) : status;
 }
-
-void check_driver(CUresult status, const char* doing) { check(static_cast<cudaError_t>(status), doing); }
 
 }  // namespace
 

@@ -1,11 +1,12 @@
 #include <cstring>
 #include <mutex>
 
-#include <warploom/device/layout/block_map.hpp>
 #include <warploom/host/platform.hpp>
 
+#include "platform/cuda_kernels.hpp"
 #include "platform/cuda_memory.hpp"
 #include "platform/geometry.hpp"
+#include "platform/waitable_memory.hpp"
 #include "support/environment.hpp"
 #include "support/waiting.hpp"
 
@@ -37,49 +38,27 @@ bool launches_block() {
          switched_on("NV_COMPUTE_PROFILER_PERFWORKS_DIR");
 }
 
-cudaFuncAttributes load_kernel(const void* kernel) {
-  cudaFuncAttributes attributes{};
-  check(cudaFuncGetAttributes(&attributes, kernel), "loading the worker kernel");
-  return attributes;
-}
-
-/// Loads the kernels, and says what they and the device can do.
-device_facts gather_facts(const cuda_context& context, const cudaDeviceProp& properties, const kernel& code) {
-  const call_scope scope{context};
-  const cudaFuncAttributes attributes = load_kernel(code.on_gpu);
-  if (attributes.sharedSizeBytes != 0) {
-    throw error{text("a task declares ", attributes.sharedSizeBytes,
-                     " bytes of static __shared__ memory, which all units of an SM would share; use group::shared")};
-  }
-  const auto shared_bytes = static_cast<u32>(properties.sharedMemPerBlockOptin);
-  for (const void* each : {code.on_gpu, code.dense_on_gpu}) {
-    if (each == nullptr) continue;
-    load_kernel(each);  // now, since a first launch would wait for the other to park
-    check(cudaFuncSetAttribute(each, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(shared_bytes)),
-          "reserving shared memory");
-  }
-  device_facts facts{.name = properties.name,
+device_facts gather_facts(const cudaDeviceProp& properties, const cuda_kernels& kernels) {
+  return as_environment_asks({.name = properties.name,
                      .sm_count = static_cast<u32>(properties.multiProcessorCount),
-                     .shared_bytes = shared_bytes,
-                     .registers = static_cast<u32>(attributes.numRegs),
-                     .local_bytes = static_cast<u32>(attributes.localSizeBytes),
+                     .shared_bytes = static_cast<u32>(properties.sharedMemPerBlockOptin),
+                     .registers = static_cast<u32>(kernels.worker_attributes().numRegs),
+                     .local_bytes = static_cast<u32>(kernels.worker_attributes().localSizeBytes),
                      .slice_ns = 8000,
                      .launches_block = launches_block(),
                      .sm_shared_bytes = static_cast<u32>(properties.sharedMemPerMultiprocessor),
-                     .sm_warps = static_cast<u32>(properties.maxThreadsPerMultiProcessor) / warp_size};
-  for (const void* gauge : code.gauges)
-    facts.light.push_back(gauge != nullptr && load_kernel(gauge).localSizeBytes == 0);
-  return as_environment_asks(std::move(facts));
+                     .sm_warps = static_cast<u32>(properties.maxThreadsPerMultiProcessor) / warp_size,
+                     .light = kernels.light()});
 }
 
 class cuda_platform final : public platform {
  public:
   cuda_platform(const kernel& code, int device, const cudaDeviceProp& properties, bool pool_mapped)
-      : kernel_{code.on_gpu},
-        dense_kernel_{code.dense_on_gpu},
-        context_{driver_calls::real(), device},
-        facts_{gather_facts(context_, properties, code)},
-        memory_{context_, device, properties.totalGlobalMem, pool_mapped} {
+      : context_{driver_calls::real(), device},
+        kernels_{context_, code, properties.sharedMemPerBlockOptin},
+        facts_{gather_facts(properties, kernels_)},
+        memory_{context_, device, properties.totalGlobalMem, pool_mapped},
+        waitable_{context_, device, waitable_count * sizeof(u32)} {
     facts_.keeps_mapped = memory_.keeps_mapped();
     spare_events_.push_back(make_event(context_));
     zeros_ = memory_.allocate(memory_kind::mapped, zeros_bytes);
@@ -145,6 +124,11 @@ class cuda_platform final : public platform {
     return made;
   }
 
+  device_word<u32>* waitable_words() override { return static_cast<device_word<u32>*>(waitable_.data()); }
+  void hold_stream(stream_handle stream, const device_word<u32>& word, u32 value) override {
+    waitable_.hold(stream, &word, value);
+  }
+
   void launch_resident(const grid& gpu, const stream_mark* after) override {
     const call_scope scope{context_};
     const std::scoped_lock lock{resident_calls_};
@@ -152,7 +136,7 @@ class cuda_platform final : public platform {
       check(cudaStreamWaitEvent(resident_.get(), static_cast<const recorded_event*>(after)->get()),
             "ordering after the stream");
     }
-    launch(gpu, resident_.get());
+    kernels_.launch_worker(gpu, resident_.get());
   }
 
   std::function<bool()> resident_fence() override {
@@ -165,7 +149,13 @@ class cuda_platform final : public platform {
 
   std::unique_ptr<launch_chain> make_chain() override { return std::make_unique<chain>(*this); }
 
-  void capture(const grid& gpu, stream_handle stream, std::shared_ptr<void> token) override {
+  void launch_pieces(const stream_kernel& kernel, stream_handle stream) override {
+    require_own(stream);
+    const call_scope scope{context_};
+    kernels_.launch(kernel, stream);
+  }
+
+  void capture(std::span<const stream_kernel> kernels, stream_handle stream, std::shared_ptr<void> token) override {
     const call_scope scope{context_};
     cudaStreamCaptureStatus status{};
     cudaGraph_t graph = nullptr;
@@ -179,7 +169,7 @@ class cuda_platform final : public platform {
     const cudaError_t retained = cudaGraphRetainUserObject(graph, object);
     ignore(cudaUserObjectRelease(object));
     check(retained, "joining the capture");
-    launch(gpu, stream);
+    for (const stream_kernel& each : kernels) kernels_.launch(each, stream);
   }
 
   std::optional<std::string> fault() override {
@@ -214,6 +204,7 @@ class cuda_platform final : public platform {
     }
 
     cudaEvent_t get() const { return event_.get(); }
+    bool has_passed() const override { return owner_.has_happened(get()); }
 
    private:
     cuda_platform& owner_;
@@ -226,16 +217,10 @@ class cuda_platform final : public platform {
     explicit chain(cuda_platform& owner) : owner_{owner} {}
 
     void launch(const grid& gpu, stream_handle stream) override {
-      const bool foreign = owner_.context_.home_of(stream) != owner_.context_.get();
+      owner_.require_own(stream);
       const call_scope scope{owner_.context_};
       check(cudaStreamWaitEvent(stream, last_.get()), "launching on the stream");
-      // A green context within this one passes for another, but its streams take this one's events and kernels.
-      if (foreign && (is_default_stream(stream) || cudaEventRecord(last_.get(), stream) != cudaSuccess)) {
-        cudaGetLastError();
-        throw error{
-            "cannot launch on a stream of another CUDA context or device; use submit, or make the runtime there"};
-      }
-      owner_.launch(gpu, stream);
+      owner_.kernels_.launch_worker(gpu, stream);
       check(cudaEventRecord(last_.get(), stream), "launching on the stream");
     }
     bool finished() override { return owner_.has_happened(last_.get()); }
@@ -245,19 +230,14 @@ class cuda_platform final : public platform {
     owned_event last_ = make_event(owner_.context_);
   };
 
-  void launch(grid gpu, cudaStream_t stream) {
-    void* arguments[] = {&gpu};
-    // Left to itself, the driver would make room for as many blocks as the registers allow.
-    cudaLaunchAttribute carve_out{.id = cudaLaunchAttributePreferredSharedMemoryCarveout};
-    carve_out.val.sharedMemCarveout = gpu.carve_out;
-    const cudaLaunchConfig_t config{.gridDim = gpu.sizes.blocks,
-                                    .blockDim = gpu.sizes.block_warps * warp_size,
-                                    .dynamicSmemBytes = arena_offset + std::size_t{gpu.sizes.arena_pages} * page_bytes,
-                                    .stream = stream,
-                                    .attrs = &carve_out,
-                                    .numAttrs = 1};
-    check(cudaLaunchKernelExC(&config, gpu.dense != 0 ? dense_kernel_ : kernel_, arguments),
-          "launching the worker kernel");
+  /// A green context within this one passes for another, but its streams take this one's events and kernels.
+  void require_own(stream_handle stream) {
+    if (context_.home_of(stream) == context_.get()) return;
+    const recorded_event trial{*this, context_.get()};
+    const call_scope scope{context_};
+    if (!is_default_stream(stream) && cudaEventRecord(trial.get(), stream) == cudaSuccess) return;
+    cudaGetLastError();
+    throw error{"cannot launch on a stream of another CUDA context or device; use submit, or make the runtime there"};
   }
 
   /// A query would wait for a launch that has found the stream full. A fault ends that wait, and is seen afterwards.
@@ -272,11 +252,11 @@ class cuda_platform final : public platform {
     return !scope || cudaEventQuery(event) != cudaErrorNotReady;
   }
 
-  const void* kernel_;
-  const void* dense_kernel_;
   cuda_context context_;
+  cuda_kernels kernels_;
   device_facts facts_;
   cuda_memory memory_;
+  waitable_memory waitable_;
   owned_stream resident_ = make_stream(context_);
   owned_stream transfers_ = make_stream(context_);
   std::mutex resident_calls_;

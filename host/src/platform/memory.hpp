@@ -9,6 +9,8 @@
 
 #include <warploom/host/platform.hpp>
 
+#include "support/brief_mutex.hpp"
+
 namespace warploom::detail {
 
 class memory_cache;
@@ -90,7 +92,7 @@ class memory_cache {
   void release_idle(memory_kind kind, const selection& which) noexcept;
 
   platform& device_;
-  std::mutex mutex_;
+  brief_mutex mutex_;
   std::array<store, 2> stores_;
   u64 moments_ = 0;
 };

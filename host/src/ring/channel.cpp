@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "platform/pools.hpp"
+#include "ring/pools.hpp"
 
 namespace warploom::detail {
 namespace {
@@ -29,6 +29,7 @@ channel::channel(platform& device, memory_cache& cache, const grid& like, u32 sl
       retired_{origin},
       express_stamp_{origin},
       cancel_epoch_{origin},
+      early_until_{origin},
       dismissed_{origin},
       relieved_{origin} {
   grid_.slot_mask = slots - 1;
@@ -36,6 +37,7 @@ channel::channel(platform& device, memory_cache& cache, const grid& like, u32 sl
     array(host.bell, 1);
     array(host.ring, slots);
     array(host.cancelled, slots);
+    array(host.early_stamps, slots);
     array(host.first_relieved, 1);
     array(host.inquiry, 1);
     array(host.activities, slots != graph_slots ? most_activities() : 0);  // a captured launch is never asked
@@ -47,20 +49,33 @@ channel::channel(platform& device, memory_cache& cache, const grid& like, u32 sl
   on_device_ = carve(cache, memory_kind::device, [&](carver& array) {
     array(grid_.control, 1);
     array(grid_.slots, slots);
-    array(grid_.outcomes, 2 * slots);
+    array(grid_.outcomes, grid_.solo != 0 ? 2 * slots : 0);
     array(grid_.activities, most_activities());
+    array(grid_.piece_cells, grid_.solo == 0 ? piece_cell::count : 0);
   });
+  if (grid_.solo == 0) {
+    grid_.outcomes = device.waitable_words();
+    device.zero(grid_.outcomes, waitable_count * sizeof(outcome));
+  }
   if (grid_.ready == nullptr) ready_queue_ = allocate_ready_queue(cache, grid_);
   if (origin != 0) start_counters_at(origin);
 }
 
 void channel::start_counters_at(u32 origin) {
-  for (const u32 index : {doorbell::published, doorbell::cancel_epoch}) grid_.host.bell->words[index].store(origin);
+  grid_.host.bell->words[doorbell::published].store(origin);
+  ring_cancel_epoch();
+  // A stream that waits for an outcome compares with the one before it.
+  std::vector<outcome> earlier(2 * occupants_.size());
+  for (u32 sequence = origin - static_cast<u32>(earlier.size()); sequence != origin; ++sequence) {
+    earlier[sequence % earlier.size()] = outcome::of(sequence, false);
+  }
+  device_.copy(grid_.outcomes, earlier.data(), earlier.size() * sizeof(outcome));
   dismiss(origin);
   grid_.host.report->started.store(origin);
   grid_.host.report->closed.store(origin);
   grid_control control{};
   control.relay.next_sequence.value = control.relay.cancel_epoch.value = origin;
+  control.signals.polled[grid_signals::tickets].value = control.signals.polled[grid_signals::dealt].value = origin;
   device_.copy(grid_.control, &control, sizeof control);
   const ready_ends ends{.head = {origin}, .tail = {origin}};
   device_.copy(grid_.ready, &ends, sizeof ends);
@@ -94,7 +109,7 @@ u32 channel::write_express(const record& batch) {
 void channel::publish(packed_batch& packed, std::shared_ptr<batch_state> state, u64 order) {
   const batch_header& header = packed.batch.header;
   const bool express = next_ == retired_ && header.count != 0 && header.after_count == 0 &&
-                       header.payload_bytes <= doorbell::express_payload_bytes &&
+                       !header.counts_on_device() && header.payload_bytes <= doorbell::express_payload_bytes &&
                        grid_.host.cancelled[next_ & grid_.slot_mask].load() == 0;
   const u64 stamp = express ? write_express(packed.batch) : 0;
   const u64 sequence = next_++;
@@ -121,7 +136,8 @@ void channel::collect(batch_state& batch) {
   if (batch.retired.load(std::memory_order_relaxed)) return;
   const std::optional<outcome> result = outcome_of(batch.sequence);
   if (!result) return;
-  if (result->troubled()) batch.trouble = read_verdict(grid_, static_cast<u32>(batch.sequence));
+  if (result->troubled()) batch.trouble = read_verdict(grid_, static_cast<u32>(batch.sequence), batch.count);
+  if (batch.counts_on_device) batch.counted = count_of(batch.sequence);
   batch.retired.store(true, std::memory_order_release);
 }
 
@@ -148,7 +164,22 @@ bool channel::is_at_work() const {
 
 void channel::inquire(u32 what) {
   grid_.host.inquiry->store(what);
-  if (what != inquiry::none) grid_.host.bell->words[doorbell::cancel_epoch].store(++cancel_epoch_);
+  if (what == inquiry::none) return;
+  ++cancel_epoch_;
+  ring_cancel_epoch();
+}
+
+void channel::ring_cancel_epoch() {
+  grid_.host.bell->words[doorbell::cancel_epoch].store(u64{early_until_} << 32 | cancel_epoch_);
+}
+
+void channel::set_early_stamp(u64 sequence, u32 launch) {
+  grid_.host.early_stamps[sequence & grid_.slot_mask].store(launch);
+}
+
+void channel::announce_early_stamps() {
+  early_until_ = static_cast<u32>(next_);
+  ring_cancel_epoch();
 }
 
 void channel::ask_for_activities() {
@@ -173,7 +204,12 @@ void channel::cancel(u64 first, u64 end) {
   for (u64 sequence = first; sequence != end; ++sequence) {
     grid_.host.cancelled[sequence & grid_.slot_mask].store(cancel_mark(static_cast<u32>(sequence)));
   }
-  grid_.host.bell->words[doorbell::cancel_epoch].store(++cancel_epoch_);
+  ++cancel_epoch_;
+  ring_cancel_epoch();
+}
+
+void channel::cancel_on_device(u64 sequence) const {
+  device_.store(grid_.slot(static_cast<u32>(sequence)).cancelled, cancel_mark(static_cast<u32>(sequence)));
 }
 
 void channel::dismiss(u32 launch) {

@@ -21,10 +21,14 @@ std::string explain(const failure& failed) {
 
 }  // namespace
 
-verdict read_verdict(const grid& gpu, u32 sequence) {
+verdict read_verdict(const grid& gpu, u32 sequence, u32 bound) {
   const trouble_report& report = gpu.host.troubles[sequence & gpu.slot_mask];
   verdict result{.finished = report.finished.load(), .cancelled = report.cancelled.load() != 0};
   const u32 failed = report.failures.load();
+  if (failed == 0 && !result.cancelled) {
+    result.excess_count = report.count.load();
+    result.failures = {{bound, failure::count_too_large}};
+  }
   if (failed == 0) return result;
 
   const u64 first = report.first_failure.load();
@@ -44,6 +48,10 @@ verdict read_verdict(const grid& gpu, u32 sequence) {
 
 void throw_verdict(const verdict& result, u32 units, bool spawns) {
   std::string message;
+  if (result.excess_count) {
+    message = text("count_on_device was ", *result.excess_count, ", above its bound of ", units, ", so no unit ran");
+    throw batch_error{message, result.failures, false};
+  }
   if (result.cancelled) message = text("the batch was cancelled after ", result.finished, " of its ", units, " units");
   if (!result.failures.empty() || result.unlisted != 0) {
     // Descendants fail in the name of a submitted unit, so those that are not listed may all be of the same few.

@@ -15,10 +15,11 @@ struct verdict {
   u64 unlisted = 0;               ///< failures that the log had no room for
   u32 finished = 0;
   bool cancelled = false;
+  std::optional<u32> excess_count;  ///< what `count_on_device` showed, if that was above its bound
 };
 
-/// Reads a troubled batch's report, and its part of the failure log.
-verdict read_verdict(const grid& gpu, u32 sequence);
+/// Reads a troubled batch's report, and its part of the failure log. `bound` is the count that it was made with.
+verdict read_verdict(const grid& gpu, u32 sequence, u32 bound);
 
 [[noreturn]] void throw_verdict(const verdict& result, u32 units, bool spawns);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <concepts>
+#include <utility>
 
 #include <warploom/host/engine.hpp>
 
@@ -80,6 +81,19 @@ class batch {
     return handle_.owner->unit_ready(*handle_.state, unit);
   }
 
+  /// Calls `callback(batch)` once, on a thread of the library's, when the batch has ended, however it ended. Returns at
+  /// once. A runtime's callbacks run one at a time. They may submit, and its destructor waits for them. What one throws
+  /// is logged, and goes no further.
+  template <std::invocable<batch> Callback>
+  void on_done(Callback callback) const {
+    // Shared, so that the callback need not be copyable.
+    std::function<void()> call = [ended = *this, kept = std::make_shared<Callback>(std::move(callback))] {
+      std::invoke(std::move(*kept), batch{ended});
+    };
+    if (handle_.state == nullptr) return detail::call_back_at_once(std::move(call));
+    handle_.owner->on_done(*handle_.state, std::move(call));
+  }
+
  private:
   friend struct detail::access;
   detail::batch_handle handle_;
@@ -103,6 +117,9 @@ struct submit_options {
 
   /// Makes `batch::unit_ready` work, at the price of a system-wide fence after each unit.
   bool track_units = false;
+
+  /// Later work on `stream` waits for the batch, however that ends, and the kernel then parks to make room for it.
+  bool order_stream = false;
 };
 
 }  // namespace warploom

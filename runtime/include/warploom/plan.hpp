@@ -28,6 +28,17 @@ struct device_units {
   const Unit* data;
   detail::any_number<std::size_t> count;
   demand most;  ///< the largest of each field over the units. A wrong guess costs speed, not correctness
+
+  /// If set, the count is read from here on the device when the batch starts, and `count` is its bound.
+  const std::uint32_t* count_on_device = nullptr;
+};
+
+/// The units 0 to `count` - 1, for a task whose unit is an integer. `needs` runs on the device when the batch starts,
+/// so it may read device memory. The fields are those of `device_units`.
+struct device_indices {
+  detail::any_number<std::size_t> count;
+  demand most;
+  const std::uint32_t* count_on_device = nullptr;
 };
 
 }  // namespace warploom

@@ -5,6 +5,7 @@
 
 #include <warploom/detail/measure.hpp>
 #include <warploom/detail/runtime_base.hpp>
+#include <warploom/device/piece_worker.cuh>
 #include <warploom/device/worker.cuh>
 
 namespace warploom {
@@ -53,17 +54,14 @@ class runtime : public detail::runtime_base {
   /// Runs `task` on units in device memory. `needs` runs there too.
   template <class Task>
   batch submit(const Task& task, const device_units<typename Task::unit>& units, const submit_options& how = {}) {
-    if constexpr (accepts<Task>()) {
-      const detail::u32 count = detail::checked_count(units.count);
-      if (count != 0 && units.data == nullptr) throw error{"device_units has a count but no data"};
-      const detail::geometry& sizes = engine().sizes();
-      const demand bound = detail::within_limits(sizes, detail::byte_limit<Task>(info()), units.most);
-      detail::need most = detail::resolve(sizes, bound, std::max(count, 1U));
-      most.bytes = std::max(most.bytes, 1U);  // a crew that expected none would not keep its memory from others
-      const detail::route way = detail::guess_route(sizes, bound, most, spawns<Task>);
-      const auto* data = reinterpret_cast<const std::byte*>(units.data);
-      return send(task, detail::ready_units{detail::unit_form::raw, 0, count, most, data, way}, how);
-    }
+    if constexpr (accepts<Task>()) return send(task, on_device<Task>(units), how);
+    return {};
+  }
+
+  /// Runs `task` on the units 0 to `count` - 1, with `needs` on the device.
+  template <class Task, std::same_as<device_indices> Indices>
+  batch submit(const Task& task, const Indices& units, const submit_options& how = {}) {
+    if constexpr (accepts<Task>() && takes_indices<Task>()) return send(task, on_device<Task>(units), how);
     return {};
   }
 
@@ -95,7 +93,7 @@ class runtime : public detail::runtime_base {
     return {};
   }
 
-  /// Runs a plan as one ordinary kernel on `stream`: ordered there both ways, and not with submitted batches.
+  /// Runs a plan as an ordinary kernel on `stream`: ordered there both ways, and not with submitted batches.
   ///
   /// It can be captured in a graph, which must not be replayed after the runtime has gone, nor twice at once. The
   /// handle of a captured launch never blocks, and reports on the newest replay that has ended.
@@ -103,8 +101,29 @@ class runtime : public detail::runtime_base {
   batch launch(const Task& task, const plan<Task>& units, detail::any_stream stream = {}) {
     if constexpr (accepts<Task>()) {
       const auto& state = detail::access::state_of(units, engine());
-      return detail::access::make_batch(engine().launch(bytes_of(task), state, detail::callers_stream(stream)));
+      return start(task, stream, state->units, state);
     }
+    return {};
+  }
+
+  /// The same for a contiguous range in host memory, which is copied.
+  template <class Task>
+  batch launch(const Task& task, units_of<Task> units, detail::any_stream stream = {}) {
+    if constexpr (accepts<Task>()) return start(task, stream, measure(task, units).units(units.data()));
+    return {};
+  }
+
+  /// The same for units in device memory. Each replay of a graph reads them, their count and their needs afresh. Until
+  /// the batch ends, no unit may write what another is read from or measured by.
+  template <class Task>
+  batch launch(const Task& task, const device_units<typename Task::unit>& units, detail::any_stream stream = {}) {
+    if constexpr (accepts<Task>()) return start(task, stream, on_device<Task>(units), nullptr);
+    return {};
+  }
+
+  template <class Task, std::same_as<device_indices> Indices>
+  batch launch(const Task& task, const Indices& units, detail::any_stream stream = {}) {
+    if constexpr (accepts<Task>() && takes_indices<Task>()) return start(task, stream, on_device<Task>(units), nullptr);
     return {};
   }
 
@@ -126,10 +145,27 @@ class runtime : public detail::runtime_base {
     return nullptr;
   }
 
+  template <class Task, detail::u32 Blocks>
+  [[gnu::always_inline]] static std::array<const void*, 2> piece_workers() {
+    constexpr detail::u32 threads = detail::block_threads<Tasks...>;
+    return {reinterpret_cast<const void*>(&detail::piece_worker<Task, false, threads, Blocks>),
+            reinterpret_cast<const void*>(&detail::piece_worker<Task, true, threads, Blocks>)};
+  }
+
+  template <class Task>
+  [[gnu::always_inline]] static detail::piece_kernel piece_kernel_of() {
+    detail::piece_kernel code;
+    if constexpr (!spawns<Task>) code.on_gpu[0] = piece_workers<Task, 1>();
+    if constexpr (may_be_light<Task>()) code.on_gpu[1] = piece_workers<Task, 2>();
+    if constexpr (!spawns<Task> && detail::portable_task<Task>) code.on_cpu = detail::cpu_piece_worker<Task>;
+    return code;
+  }
+
   /// Inlined, so that the kernels and the engine come from one shared library: only its CUDA runtime knows them.
   [[gnu::always_inline]] static detail::kernel compile() {
     detail::kernel code{.on_gpu = reinterpret_cast<const void*>(&detail::worker<Tasks...>),
                         .gauges = {gauge_of<Tasks>()...},
+                        .by_pieces = {piece_kernel_of<Tasks>()...},
                         .block_warps = detail::block_threads<Tasks...> / detail::warp_size,
                         .max_warps = detail::widest_unit<Tasks...>(),
                         .task_bytes = std::max({detail::u32{sizeof(Tasks)}...}),
@@ -152,6 +188,28 @@ class runtime : public detail::runtime_base {
   }
 
   template <class Task>
+  static constexpr bool takes_indices() {
+    constexpr bool is_integer = std::is_integral_v<typename Task::unit>;
+    static_assert(is_integer, "warploom: device_indices needs a task whose unit is an integer");
+    return is_integer;
+  }
+
+  template <class Task>
+  detail::ready_units on_device(const device_units<typename Task::unit>& units) const {
+    const detail::u32 count = detail::checked_count(units.count);
+    if (count != 0 && units.data == nullptr) throw error{"device_units has a count but no data"};
+    return detail::guess_units(engine().sizes(), detail::byte_limit<Task>(info()), spawns<Task>,
+                               detail::unmeasured_units{units.data, count, units.most, units.count_on_device});
+  }
+
+  template <class Task>
+  detail::ready_units on_device(const device_indices& units) const {
+    const detail::u32 count = detail::checked_count(units.count, detail::most_indices<typename Task::unit>);
+    return detail::guess_units(engine().sizes(), detail::byte_limit<Task>(info()), spawns<Task>,
+                               detail::unmeasured_units{nullptr, count, units.most, units.count_on_device});
+  }
+
+  template <class Task>
   detail::task_bytes bytes_of(const Task& task) const {
     if (!detail::portable_task<Task> && info().backend == backend::cpu) {
       throw error{"the CPU back end runs only tasks with `static constexpr bool portable = true`"};
@@ -161,7 +219,12 @@ class runtime : public detail::runtime_base {
 
   template <class Task>
   static detail::task_bytes describe(const Task& task) {
-    return {&task, sizeof(Task), sizeof(typename Task::unit), detail::index_of<Task, Tasks...>(), spawns<Task>};
+    return {&task,
+            sizeof(Task),
+            sizeof(typename Task::unit),
+            detail::index_of<Task, Tasks...>(),
+            spawns<Task>,
+            detail::spilling_task<Task>};
   }
 
   template <class Task>
@@ -175,6 +238,11 @@ class runtime : public detail::runtime_base {
     const detail::submission request =
         detail::access::describe(bytes_of(task), how, detail::callers_stream(how.stream));
     return detail::access::make_batch(engine().submit(request, units));
+  }
+
+  template <class Task, class... Units>
+  batch start(const Task& task, detail::any_stream stream, const Units&... units) {
+    return detail::access::make_batch(engine().launch(bytes_of(task), units..., detail::callers_stream(stream)));
   }
 };
 

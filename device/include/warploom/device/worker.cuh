@@ -2,6 +2,7 @@
 #pragma once
 
 #include <warploom/device/leader/crew_steps.cuh>
+#include <warploom/device/leader/piece_units.cuh>
 #include <warploom/device/leader/steps.cuh>
 #include <warploom/device/leader/units.cuh>
 #include <warploom/device/relay/relay.cuh>
@@ -35,7 +36,7 @@ WARPLOOM_FN step start_block(const grid& gpu) {
     put<16>(shared_base() + at, record_piece{});
   }
   sync_group(0, gpu.sizes.block_warps, cpu::meeting::sync);
-  if (thread < warp_size) keep_first_bell(thread, bell);
+  if (thread < warp_size && shuffle(earlier, 0) == 0) keep_first_bell(thread, bell);
   const bool passes = backlog && gpu.takes_over == 0;
   if (thread == 0) block_chime().set_up();
   if (thread == 0) scout_memory().arrival = static_cast<u16>(earlier);
@@ -73,6 +74,25 @@ WARPLOOM_FN order work_in_crew(const grid& gpu, order next) {
 }
 
 template <class Task, class... Tasks>
+WARPLOOM_FN bool run_piece_task(const grid& gpu) {
+  if constexpr (WARPLOOM_EITHER(true, portable_task<Task>) && !spawning_task<Task, Tasks...>) {
+    run_piece<Task>(gpu,
+                    [&] { return fetch_arguments<Task, 16>(gpu.slot(block_piece().job().sequence).batch.payload); });
+  }
+  return true;
+}
+
+template <class... Tasks>
+WARPLOOM_FN void work_in_piece(const grid& gpu) {
+  sync_block(gpu);
+  const u32 type = sizeof...(Tasks) == 1 ? 0 : block_piece().job().type;
+  if (any_lane(block_piece().verdict() == piece_verdict::run)) {
+    static_cast<void>(((type == index_of<Tasks, Tasks...>() && run_piece_task<Tasks, Tasks...>(gpu)) || ...));
+  }
+  on_first_lane([&] { leave_piece(gpu); });
+}
+
+template <class Task, class... Tasks>
 WARPLOOM_FN bool run_placed_task(const grid& gpu, u32 leader, u32 rank) {
   if constexpr (WARPLOOM_EITHER(true, portable_task<Task>)) {
     return run_units<Task, Tasks...>(gpu, leader, rank);
@@ -90,7 +110,7 @@ WARPLOOM_FN bool work_as_placed(const grid& gpu, order next) {
   return ((type == index_of<Tasks, Tasks...>() && run_placed_task<Tasks, Tasks...>(gpu, leader, next.place)) || ...);
 }
 
-/// Without `Places`, the worker has only the direct path.
+/// Without `Places`, the worker has only crews.
 template <bool Places, class... Tasks>
 WARPLOOM_FN void work_until_parked(const grid& gpu) {
   constexpr bool spawns = Places && (spawning_task<Tasks, Tasks...> || ...);
@@ -100,13 +120,17 @@ WARPLOOM_FN void work_until_parked(const grid& gpu) {
       next = work_in_crew<Tasks...>(gpu, next);
       if (next.action != step::undecided) continue;
     } else if (next.action == step::scout) {
-      serve_as_scout<Places, spawns>(gpu);
+      if (serve_as_scout<Places, spawns>(gpu)) {
+        next = {step::piece};
+        continue;
+      }
     } else if (next.action == step::relay) {
       relay<Places, spawns>{gpu}.serve();
     } else if (next.action == step::stop) {
       return;
     } else if constexpr (Places) {
       if (next.action == step::run || next.action == step::assist) exhausted = work_as_placed<Tasks...>(gpu, next);
+      if (next.action == step::piece) work_in_piece<Tasks...>(gpu);
       if (spawns && next.action == step::share) share_backlog(gpu);
     }
     next = on_first_lane([&] {

@@ -37,17 +37,31 @@ struct task_bytes {
   u32 unit_size;
   u8 type;
   bool spawns;
+  bool spills;
 };
 
 /// Units that the device can take as they are.
 struct ready_units {
   unit_form form = unit_form::indices;
-  u8 flags = 0;  ///< for staged units: `unfinished` and `numbered`
+  u8 flags = 0;  ///< for units that the device bins: `unfinished` and `numbered`
   u32 count = 0;
   need most{0, 0, 1};
   const std::byte* data = nullptr;
   route way;
+  width_ends widths{};                   ///< of a binned batch that may be dealt, if its widths differ
+  const u32* count_on_device = nullptr;  ///< for raw units; `count` is then its bound
 };
+
+/// Units of which the host knows only a bound.
+struct unmeasured_units {
+  const void* data;  ///< null if each unit is its own index
+  u32 count;
+  demand most;
+  const u32* count_on_device;
+};
+
+/// The device checks what this assumes.
+ready_units guess_units(const geometry& limits, std::size_t byte_limit, bool spawns, const unmeasured_units& units);
 
 struct plan_state {
   plan_state(std::shared_ptr<engine> owner, std::size_t bytes) : memory{std::move(owner), bytes} {}
@@ -80,6 +94,7 @@ struct submission {
   bool ordered;
   bool high_priority;
   bool track_units;
+  bool order_stream;
   std::size_t after_count;
   const batch_handle& (*after)(const void* context, std::size_t index);
   const void* after_context;
@@ -96,8 +111,10 @@ class engine : public std::enable_shared_from_this<engine> {
 
   virtual batch_handle submit(const submission& request, const host_units& units) = 0;
   virtual batch_handle submit(const submission& request, const ready_units& units) = 0;
-  virtual batch_handle launch(const task_bytes& task, const std::shared_ptr<const plan_state>& plan,
-                              stream_handle stream) = 0;
+  virtual batch_handle launch(const task_bytes& task, const host_units& units, stream_handle stream) = 0;
+  /// `plan` holds the units' memory, or is null.
+  virtual batch_handle launch(const task_bytes& task, const ready_units& units,
+                              const std::shared_ptr<const plan_state>& plan, stream_handle stream) = 0;
   virtual std::shared_ptr<const plan_state> make_plan(const task_bytes& task, const host_units& units) = 0;
 
   /// Waits for all earlier batches, and for the kernel to leave.
@@ -116,6 +133,8 @@ class engine : public std::enable_shared_from_this<engine> {
   virtual bool unit_ready(batch_state& batch, std::size_t unit) = 0;
   virtual std::vector<running_unit> running(batch_state& batch) = 0;
   virtual void cancel(batch_state& batch) = 0;
+  /// `callback` keeps the batch and this engine alive.
+  virtual void on_done(const batch_state& batch, std::function<void()> callback) = 0;
 
   virtual std::byte* allocate(std::size_t bytes) = 0;
   virtual void release_later(std::byte* memory, std::size_t bytes) noexcept = 0;
@@ -124,6 +143,9 @@ class engine : public std::enable_shared_from_this<engine> {
   /// Waits for earlier batches and for `stream`, then copies.
   virtual void download(void* to, const std::byte* device, std::size_t bytes, stream_handle stream) = 0;
 };
+
+/// `on_done`, for a batch that has no engine.
+void call_back_at_once(std::function<void()> callback);
 
 inline allocation::allocation(std::shared_ptr<engine> owner, std::size_t bytes)
     : owner_{std::move(owner)}, data_{bytes != 0 ? owner_->allocate(bytes) : nullptr}, bytes_{bytes} {}

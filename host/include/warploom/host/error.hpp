@@ -27,6 +27,8 @@ struct failure {
   static constexpr int demand_too_large = detail::demand_too_large_code;
   /// A spawn was dropped for want of room: raise `options::spawn_capacity`.
   static constexpr int spawn_capacity_exceeded = detail::spawn_capacity_code;
+  /// `count_on_device` was above its bound, so no unit ran. `unit` is that bound.
+  static constexpr int count_too_large = detail::count_too_large_code;
 
   friend bool operator==(const failure&, const failure&) = default;
 };

@@ -35,6 +35,21 @@ struct any_duration : std::chrono::nanoseconds {
   }
 };
 
+/// Any duration, or the default, which adapts.
+struct idle_duration : any_duration {
+  static constexpr std::chrono::milliseconds longest_adaptive{1};
+
+  constexpr idle_duration() : any_duration{longest_adaptive}, is_default_{true} {}
+  template <class Rep, class Period>
+  constexpr idle_duration(std::chrono::duration<Rep, Period> from) : any_duration{from} {}
+
+  /// Arithmetic on the default sets it too.
+  constexpr bool adapts() const { return is_default_ && *this == longest_adaptive; }
+
+ private:
+  bool is_default_ = false;
+};
+
 }  // namespace detail
 
 struct options {
@@ -42,7 +57,8 @@ struct options {
   int device = 0;
 
   /// How long the kernel stays with nothing to do. Any duration's `max()` means until `park()`.
-  detail::any_duration idle_timeout = std::chrono::milliseconds{1};
+  /// Left unset, that is 1 ms while batches follow each other, and next to nothing once other work comes between them.
+  detail::idle_duration idle_timeout = {};
 
   /// SMs to leave to other kernels. With an `idle_timeout` above 10 ms at least one is left, so that they cannot hang.
   unsigned spare_sms = 0;

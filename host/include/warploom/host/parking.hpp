@@ -38,6 +38,12 @@ class launch_policy {
   /// Whether the newest launch still takes batches.
   bool is_awake(u32 closed) const { return open_ && closed != current_; }
 
+  /// Whether the newest launch has left unbidden.
+  bool has_timed_out(u32 closed) const { return open_ && closed == current_; }
+
+  /// Whether a launch may run a batch that was published after it was queued.
+  bool shares_launches() const { return lease_policy_ != lease_policy::one_batch; }
+
   /// Whether the batch needs a launch of its own. If so, `current()` is now that launch.
   bool before_publishing(const situation& at) {
     return (!is_awake(at.closed) || at.stream_busy || lease_is_up(at)) && begin_launch(at.now);

@@ -1,13 +1,15 @@
 // All that the host side asks of a device: allocate, copy, launch, query. CUDA and the CPU back end each implement it.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include <warploom/device/layout/grid.hpp>
+#include <warploom/device/layout/piece.hpp>
 #include <warploom/host/options.hpp>
 
 struct CUstream_st;  // NOLINT(readability-identifier-naming): what a cudaStream_t points to
@@ -16,11 +18,18 @@ namespace warploom::detail {
 
 using stream_handle = CUstream_st*;
 
+/// The `piece_worker` of one task. All are null for a task that spawns.
+struct piece_kernel {
+  std::array<std::array<const void*, 2>, 2> on_gpu{};  ///< by whether it is dense, and then by whether it bins
+  void (*on_cpu)(const piece_launch&, const std::byte* task) = nullptr;
+};
+
 /// The worker that `runtime<Tasks...>` compiled, and what its tasks need.
 struct kernel {
   const void* on_gpu;
-  const void* dense_on_gpu;         ///< null if no task can use it
-  std::vector<const void*> gauges;  ///< for each task; null for one that cannot use the dense worker
+  const void* dense_on_gpu;             ///< null if no task can use it
+  std::vector<const void*> gauges;      ///< for each task; null for one that cannot use the dense worker
+  std::vector<piece_kernel> by_pieces;  ///< for each task
   void (*on_cpu)(const grid&);
   void (*on_divergence)(const grid&, u32 leader);
   u32 block_warps;
@@ -73,6 +82,14 @@ inline const char* describe_state(device_state state) {
 class stream_mark {
  public:
   virtual ~stream_mark() = default;
+  /// Whether that work has ended, or never will. Prompt.
+  virtual bool has_passed() const { return true; }
+};
+
+/// One kernel of a `launch`. The worker takes only the `grid` of it.
+struct stream_kernel : piece_launch {
+  bool by_pieces;
+  alignas(16) std::byte task[largest_task];
 };
 
 /// Keeps the launches that share one grid's state from overlapping, whichever streams they are on.
@@ -82,6 +99,8 @@ class launch_chain {
   virtual void launch(const grid& gpu, stream_handle stream) = 0;
   virtual bool finished() = 0;
 };
+
+inline constexpr u32 waitable_count = 2 * most_ring_slots;
 
 /// Failures throw `error`. Members may be called from any thread.
 ///
@@ -109,9 +128,18 @@ class platform {
   /// Copies 64-bit words that the device may be writing.
   virtual void snapshot(void* to, const void* from, std::size_t bytes) { copy(to, from, bytes); }
 
+  /// Stores a word that the device may be reading.
+  virtual void store(device_word<u32>& word, u32 value) { copy(&word, &value, sizeof value); }
+
   /// With `capture_only`, which is much quicker, a busy stream counts as idle.
   virtual stream_state query(stream_handle stream, bool capture_only) = 0;
   virtual std::unique_ptr<stream_mark> mark(stream_handle stream) = 0;
+
+  /// `waitable_count` words of device memory, the only ones that a stream can wait for. They start unset. Prompt.
+  virtual device_word<u32>* waitable_words() = 0;
+  /// Makes later work on `stream` wait until `word` has reached `value`, as a counter that wraps round. CUDA does not
+  /// know what that waits for, so the launch that stores it must have been made.
+  virtual void hold_stream(stream_handle stream, const device_word<u32>& word, u32 value) = 0;
 
   /// Queues a launch behind the earlier resident ones, and behind `after` unless that is null.
   virtual void launch_resident(const grid& gpu, const stream_mark* after) = 0;
@@ -119,8 +147,10 @@ class platform {
   virtual std::function<bool()> resident_fence() = 0;
 
   virtual std::unique_ptr<launch_chain> make_chain() = 0;
-  /// Adds a launch to the graph that `stream` is capturing. The graph keeps `token` for as long as it can be replayed.
-  virtual void capture(const grid& gpu, stream_handle stream, std::shared_ptr<void> token) = 0;
+  /// Launches a kernel that goes by pieces. Those share no state, and need no chain.
+  virtual void launch_pieces(const stream_kernel& kernel, stream_handle stream) = 0;
+  /// Adds kernels to the graph that `stream` is capturing. The graph keeps `token` for as long as it can be replayed.
+  virtual void capture(std::span<const stream_kernel> kernels, stream_handle stream, std::shared_ptr<void> token) = 0;
 
   /// What has killed a usable device, if anything has. Asking also makes the driver send launches that it has held
   /// back. Prompt.
@@ -140,6 +170,7 @@ struct tuning {
   bool always_place = false;    ///< no batch takes the direct path
   bool always_reshape = false;  ///< each batch gets the geometry that suits it best, however little that gains
   bool pool_mapped = true;      ///< false acts as a driver that has no pools of host memory
+  bool never_deal = false;      ///< crews run short batches too
 };
 
 std::unique_ptr<platform> make_cuda_platform(const kernel& code, int device, bool pool_mapped);

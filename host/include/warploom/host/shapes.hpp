@@ -21,6 +21,11 @@ struct launch_shape {
   bool dense;    ///< two blocks an SM, of the worker that has only the direct path
 
   bool operator==(const launch_shape&) const = default;
+
+  /// One that can run only what both can.
+  launch_shape meet(launch_shape other) const {
+    return {smaller(arena_pages, other.arena_pages), smaller(sm_bytes, other.sm_bytes), dense || other.dense};
+  }
 };
 
 class shape_policy {
@@ -35,6 +40,9 @@ class shape_policy {
   launch_shape largest_dense() const;
 
   bool can_run(launch_shape shape, const workload& work) const;
+
+  /// Whether two blocks an SM are worth having, with an arena of this size.
+  bool may_be_dense(u32 arena_pages) const { return dense_shape_of(arena_pages).dense; }
 
   /// For a launch that is new anyway.
   launch_shape best_for(const workload& work) const;

@@ -46,6 +46,7 @@ struct access {
             .ordered = !how.overlap && !how.high_priority,
             .high_priority = how.high_priority,
             .track_units = how.track_units,
+            .order_stream = how.order_stream,
             .after_count = how.after.size(),
             .after = [](const void* list, std::size_t index) -> const batch_handle& {
               return static_cast<const batch*>(list)[index].handle_;

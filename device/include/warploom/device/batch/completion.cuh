@@ -6,17 +6,20 @@
 
 namespace warploom::detail {
 
+/// Tells the host what went wrong in a batch that has ended. Its outcome is to follow.
+WARPLOOM_FN void report_trouble(const grid& gpu, u32 sequence, batch_counter total) {
+  const batch_slot& slot = gpu.slot(sequence);
+  trouble_report& report = gpu.host.troubles[sequence & gpu.slot_mask];
+  report.first_failure.store(~slot.first_failure.load());
+  report.failures_end.store(gpu.pool.counters->failures.load());
+  report.failures.store(slot.failures.load());
+  report.finished.store(total.finished());
+  report.cancelled.store(slot.dropped.load());
+}
+
 /// Signals a batch's end to the host and to the relay. Its slot may be reused from then on.
 WARPLOOM_FN void end_batch(const grid& gpu, u32 sequence, batch_counter total) {
-  if (total.troubled()) {
-    const batch_slot& slot = gpu.slot(sequence);
-    trouble_report& report = gpu.host.troubles[sequence & gpu.slot_mask];
-    report.first_failure.store(slot.first_failure.load());
-    report.failures_end.store(gpu.pool.counters->failures.load());
-    report.failures.store(slot.failures.load());
-    report.finished.store(total.finished());
-    report.cancelled.store(slot.dropped.load());
-  }
+  if (total.troubled()) report_trouble(gpu, sequence, total);
   const outcome result = outcome::of(sequence, total.troubled());
   release_fence<scope::system>();
   gpu.host.outcomes[sequence & gpu.slot_mask].store(result.bits);  // publishes [outcome]
@@ -44,7 +47,7 @@ WARPLOOM_FN void mark_dropped(batch_slot& slot) {
 
 /// Notes a failed unit, whose entry lies at `position` in the failure log.
 WARPLOOM_FN void count_failure(batch_slot& slot, u64 position) {
-  slot.first_failure.lower_to(position);
+  slot.first_failure.raise_to(~position);
   if (slot.failures.add(1) == 0) slot.count.set_bits(batch_counter::trouble);
 }
 

@@ -20,8 +20,11 @@ WARPLOOM_FN bool signal_calls(const grid& gpu) {
   return signal > 0 && (lane == grid_signals::stop || lane == grid_signals::available);
 }
 
-/// Each block ends the units that it has claimed, and leaves.
-WARPLOOM_FN void stop_all_blocks(const grid& gpu) { gpu.control->signals.polled[grid_signals::stop].store(1); }
+/// Each block ends the units that it has claimed and the pieces that are dealt, and leaves.
+WARPLOOM_FN void stop_all_blocks(const grid& gpu) {
+  release_fence<scope::device>();
+  gpu.control->signals.polled[grid_signals::stop].store(1);  // publishes [stop]
+}
 
 /// Whether some block that has started has not yet left.
 WARPLOOM_FN bool blocks_remain(const grid& gpu) {
@@ -34,6 +37,7 @@ WARPLOOM_FN void depart(const grid& gpu) {
   grid_signals& signals = gpu.control->signals;
   if (signals.departures.add(1) + 1 != gpu.sizes.blocks) return;
   signals.departures.store(0);
+  signals.polled[grid_signals::tickets].store(signals.polled[grid_signals::dealt].load());
   signals.polled[grid_signals::arrivals].store(0);
   signals.polled[grid_signals::stop].store(0);
 }

@@ -17,15 +17,26 @@ WARPLOOM_FN batch_header header_of(const batch_slot& slot) { return fetch<batch_
 /// Resets a slot's counters for a new batch.
 WARPLOOM_FN void prepare_slot(batch_slot& slot, u32 sequence, u32 count, bool cancelled) {
   slot.count.store(count);
-  slot.first_failure.store(~u64{0});
+  slot.first_failure.store(0);
   slot.failures.store(0);
   slot.dropped.store(0);
   slot.sequence = sequence;
-  slot.cancelled.store(cancelled ? 1 : 0);
+  slot.cancelled.store(cancelled ? cancel_mark(sequence) : 0);
   slot.outgrown.store(0);
 }
 
-WARPLOOM_FN void mark_cancelled(batch_slot& slot) { slot.cancelled.store(1); }
+WARPLOOM_FN void mark_cancelled(batch_slot& slot, u32 sequence) { slot.cancelled.store(cancel_mark(sequence)); }
+
+/// Reads the count of a batch that `counts_on_device`, as it starts, and tells the host. Returns whether that is within
+/// its bound. If so it is now in both copies of the header.
+WARPLOOM_FN bool take_count(const grid& gpu, u32 sequence, batch_header& header) {
+  batch_slot& slot = gpu.slot(sequence);
+  const auto source = fetch<count_source>(slot.batch.payload + header.task_bytes());
+  header.count = source.word->load();
+  slot.batch.header.count = header.count;
+  gpu.host.troubles[sequence & gpu.slot_mask].count.store(header.count);
+  return header.count <= source.bound;
+}
 
 /// Tells the warps that bin this batch how far the host has come with staging it. Returns whether it has ended.
 WARPLOOM_FN bool forward_feed(batch_slot& slot) {

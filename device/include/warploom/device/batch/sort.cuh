@@ -63,6 +63,42 @@ WARPLOOM_FN feed await_feed(const batch_slot& slot, u32 unit) {
   });
 }
 
+/// A unit and its header, as they lie in a queue.
+template <class Unit>
+struct alignas(8) entry_of {
+  entry_header header;
+  as_words<Unit, 8> words;
+
+  WARPLOOM_FN static entry_of made_from(u32 index, const Unit& each, need needed) {
+    entry_of made{entry_header::of(index, needed), {}};
+    std::memcpy(made.words.words, &each, sizeof(Unit));
+    return made;
+  }
+};
+
+WARPLOOM_FN need staged_need(const batch_header& header, u32 index) {
+  const staging_area<const std::byte> staged{header.units, header.count};
+  return fetch<need>(staged.needs() + std::size_t{index} * sizeof(need));
+}
+
+template <class Unit>
+WARPLOOM_FN Unit staged_unit(const batch_header& header, u32 index) {
+  if constexpr (std::is_integral_v<Unit>) {
+    if (header.has(batch_flag::numbered)) return static_cast<Unit>(index);
+  }
+  const staging_area<const std::byte> staged{header.units, header.count};
+  constexpr std::size_t alignment = sizeof(Unit) & ~(sizeof(Unit) - 1);
+  return fetch<Unit, alignment>(staged.units() + std::size_t{index} * sizeof(Unit));
+}
+
+template <class Unit>
+WARPLOOM_FN Unit raw_unit(const batch_header& header, u32 index) {
+  if constexpr (std::is_integral_v<Unit>) {
+    if (header.has(batch_flag::numbered)) return static_cast<Unit>(index);
+  }
+  return fetch<Unit>(header.units + std::size_t{index} * sizeof(Unit));
+}
+
 /// One warp's part in binning a batch. All public members are collective.
 template <class Task>
 class binner {
@@ -128,31 +164,20 @@ class binner {
 
  private:
   using unit = typename Task::unit;
-
-  struct alignas(8) entry {
-    entry_header header;
-    as_words<unit, 8> words;
-  };
+  using entry = entry_of<unit>;
 
   WARPLOOM_FN need make_entry(u32 index, const unit& each, need needed) const {
-    entry made{entry_header::of(index, needed), {}};
-    std::memcpy(made.words.words, &each, sizeof(unit));
-    put<8>(scratch_.unsorted() + index * scratch_.stride, made);
+    put<8>(scratch_.unsorted() + index * scratch_.stride, entry::made_from(index, each, needed));
     return needed;
   }
 
   WARPLOOM_FN need pull_staged(u32 index) const {
-    const staging_area<const std::byte> staged{header_.units, header_.count};
-    const auto needed = fetch<need>(staged.needs() + std::size_t{index} * sizeof(need));
-    if constexpr (std::is_integral_v<unit>) {
-      if (header_.has(batch_flag::numbered)) return make_entry(index, static_cast<unit>(index), needed);
-    }
-    constexpr std::size_t alignment = sizeof(unit) & ~(sizeof(unit) - 1);
-    return make_entry(index, fetch<unit, alignment>(staged.units() + std::size_t{index} * sizeof(unit)), needed);
+    const need needed = staged_need(header_, index);
+    return make_entry(index, staged_unit<unit>(header_, index), needed);
   }
 
   WARPLOOM_FN need pull_raw(u32 index) const {
-    const auto each = fetch<unit>(header_.units + std::size_t{index} * sizeof(unit));
+    const auto each = raw_unit<unit>(header_, index);
     const demand asked = fetch<Task, 16>(slot_.batch.payload).needs(each);
     return make_entry(index, each, resolve(gpu_.limits, asked, header_.count));
   }

@@ -13,6 +13,8 @@ class unit_status {
   WARPLOOM_FN entry_header unit() const { return {unit_.load()}; }
   WARPLOOM_FN void set_unit(entry_header unit) { unit_.store(unit.bits); }
 
+  WARPLOOM_FN void clear() { failure_.store(0); }
+
   /// Any thread of the unit may call this. The first code wins.
   WARPLOOM_FN void fail(int code) { failure_.compare_exchange(0, flagged(code)); }
 

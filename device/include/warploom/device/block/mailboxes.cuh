@@ -13,6 +13,7 @@ struct mail {
     popped,  ///< lead: an item of the ready queue is yours
     assist,  ///< join a leader for one unit
     crew,    ///< join a crew
+    piece,   ///< take part in the block's piece
   };
   u32 bits;
 

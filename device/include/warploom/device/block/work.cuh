@@ -34,8 +34,6 @@ struct alignas(16) work {
   }
 };
 
-WARPLOOM_FN bool hooks_every_unit(const grid& gpu) { return (gpu.pool.trace_capacity | gpu.sizes.guard) != 0; }
-
 WARPLOOM_FN work describe_phase(const grid& gpu, phase_tag tag, u32 sequence, const batch_header& header) {
   work job{};
   job.task = gpu.slot(sequence).batch.payload;
@@ -47,11 +45,9 @@ WARPLOOM_FN work describe_phase(const grid& gpu, phase_tag tag, u32 sequence, co
   }
   job.kind = header.form == unit_form::indices ? work_kind::indices : work_kind::entries;
   job.each = entry_header::of(0, header.most);
-  job.units = header.form == unit_form::inlined  ? job.task + header.task_bytes()
-              : header.form == unit_form::binned ? header.units + queue_table_bytes
-                                                 : header.units;
+  job.units = header.entries(job.task);
   job.skips_counter = header.count == 1;
-  job.has_hooks = header.marks != nullptr || hooks_every_unit(gpu);
+  job.has_hooks = header.marks != nullptr || gpu.hooks_every_unit();
   return job;
 }
 

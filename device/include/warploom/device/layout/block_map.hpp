@@ -50,8 +50,13 @@ struct block_map {
   using scout_signals = chime::then<28>;      // block/
   using prefetched = scout_signals::then<4>;  // block/
   using dry_queue = prefetched::then<4>;      // leader/
-  using scout = dry_queue::then<164>;         // scout/
-  using relay = scout::then<576>;             // relay/
+  using scout = dry_queue::then<180>;         // scout/
+  using relay = scout::then<608>;             // relay/
+
+  /// The relay's block runs no pieces, so their state takes the place of its.
+  using piece = region<scout::end, 128>;  // block/
+  using piece_bins = piece::then<160>;    // leader/
+  static_assert(piece_bins::end <= relay::end);
 };
 
 inline constexpr u32 arena_offset = align_up(block_map::relay::end, page_bytes);

@@ -32,12 +32,14 @@ struct alignas(128) relay_words {
 
 /// What the blocks tell each other. Written in batch/.
 struct alignas(128) grid_signals {
-  // Scouts poll these four with one load.
+  // Scouts poll these with one load.
   static constexpr u32 stop = 0;       ///< set for the relay, cleared by the last block to leave
   static constexpr u32 arrivals = 1;   ///< blocks of this launch that have started
   static constexpr u32 available = 2;  ///< signed: items in the ready queue that nobody has spoken for
   static constexpr u32 hungry = 3;     ///< blocks that have idle warps and nothing for them
-  device_word<u32> polled[4];
+  static constexpr u32 tickets = 4;    ///< taken by blocks that are ready for a piece
+  static constexpr u32 dealt = 5;      ///< the tickets before this one have a piece; written by the relay
+  device_word<u32> polled[8];
 
   alignas(128) device_word<u32> departures;
 };
@@ -110,7 +112,7 @@ struct grid {
   u32 id;
   u32 launch;
   u32 slot_mask;
-  u32 solo;      ///< nonzero for `launch`: run the next record, whatever the doorbell says, and leave
+  u32 solo;      ///< nonzero for `launch`: run one batch, whatever the doorbell says, and leave
   u32 slice_ns;  ///< how long a warp runs units before it looks up
   u32 ready_mask;
   u32 ready_limit;  ///< beyond this many available items, the ready queue takes no more spawned work
@@ -122,6 +124,7 @@ struct grid {
   device_word<u32>* outcomes;  ///< twice the ring, so that an outcome outlives every batch that can name it
   ready_ends* ready;
   ready_cell* ready_cells;
+  device_word<u64>* piece_cells;  ///< each a `piece_cell`; null under `launch`
   item* stacks;
   activity* activities;
   pools pool;
@@ -131,6 +134,7 @@ struct grid {
   u32 first_stamp;
 
   WARPLOOM_FN u32 warp_number(u32 block, u32 warp) const { return block * sizes.block_warps + warp; }
+  WARPLOOM_FN bool hooks_every_unit() const { return (pool.trace_capacity | sizes.guard) != 0; }
   WARPLOOM_FN batch_slot& slot(u32 sequence) const { return slots[sequence & slot_mask]; }
   WARPLOOM_FN device_word<u32>& outcome_of(u32 sequence) const { return outcomes[sequence & (2 * slot_mask + 1)]; }
 };

@@ -20,6 +20,7 @@ inline constexpr u32 failure_log_entries = 1U << 21;
 inline constexpr int overran_slab_code = std::numeric_limits<int>::min();
 inline constexpr int demand_too_large_code = overran_slab_code + 1;
 inline constexpr int spawn_capacity_code = overran_slab_code + 2;
+inline constexpr int count_too_large_code = overran_slab_code + 3;
 
 struct trace_event {
   u64 started;

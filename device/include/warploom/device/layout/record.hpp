@@ -44,7 +44,7 @@ struct batch_flag {
     sorted = 4,         ///< the device is to sort its units
     widths_differ = 8,
     self_contained = 16,  ///< its task does not spawn
-    numbered = 32,        ///< staged without units: each is its own index
+    numbered = 32,        ///< staged or raw, without units: each is its own index
     unfinished = 64,      ///< the host is still staging it; only its `feed` will tell `most` and the route
     direct = 128,         ///< crews are to run it
   };
@@ -63,19 +63,34 @@ struct batch_header {
   const std::byte* units;
   std::byte* scratch;  ///< device memory for binning there: see `binning_scratch`
   u8* marks;           ///< mapped; if not null, a unit sets its byte when it has finished
-  u16 payload_bytes;
-  u8 task_blocks;  ///< of 16 bytes
+  u32 payload_bytes : 9;
+  u32 task_blocks : 5;  ///< of 16 bytes
+  u32 after_count : 3;
+  u32 pieces : 9;  ///< with `round`, the `deal` of a batch that is dealt; otherwise zero
+  u32 round : 6;
   u8 entry_bytes;
   u8 type;  ///< the task's position in the runtime's list
   unit_form form;
   u8 flags;
-  u8 after_count;
 
   WARPLOOM_FN std::size_t task_bytes() const { return std::size_t{task_blocks} * 16; }
   WARPLOOM_FN bool has(u8 flag) const { return (flags & flag) != 0; }
   WARPLOOM_FN route way() const {
     return {has(batch_flag::direct), has(batch_flag::sorted), has(batch_flag::widths_differ)};
   }
+  /// Of a batch that is ready to run. `payload` is that of its record.
+  WARPLOOM_FN const std::byte* entries(const std::byte* payload) const {
+    return form == unit_form::inlined ? payload + task_bytes()
+                                      : units + (form == unit_form::binned ? queue_table_bytes : 0);
+  }
+  /// Whether a `count_source` follows the task.
+  WARPLOOM_FN bool counts_on_device() const { return form == unit_form::raw && payload_bytes != task_bytes(); }
+};
+
+/// Where a batch's count is read when it starts.
+struct alignas(16) count_source {
+  const mapped_word<u32>* word;  ///< in any memory that the device can read
+  u32 bound;
 };
 
 inline constexpr u32 most_after = 4;
@@ -83,7 +98,7 @@ inline constexpr u32 most_after = 4;
 struct alignas(128) record {
   u32 after[most_after];  ///< sequence numbers of batches that must end first
   batch_header header;
-  alignas(16) std::byte payload[448];  ///< the task, then any inlined entries
+  alignas(16) std::byte payload[448];  ///< the task; then inlined entries, `width_ends` or a `count_source`
 };
 static_assert(sizeof(record) == 512 && offsetof(record, payload) == 64);
 

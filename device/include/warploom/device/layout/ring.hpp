@@ -12,7 +12,8 @@ struct alignas(256) doorbell {
   /// Low half: the sequence number after the newest record. Its release publishes that record.
   /// High half: the stamp of the express copy of that record, or zero if there is none.
   static constexpr u32 published = 0;
-  /// Counts cancellations and inquiries. Its release publishes `cancelled` and `inquiry`.
+  /// Low half: counts cancellations and inquiries. Its release publishes `cancelled` and `inquiry`.
+  /// High half: the sequence number after the newest batch that may have an `early_stamp`.
   static constexpr u32 cancel_epoch = 1;
   /// Low half: launches up to this one park as soon as they have nothing to do.
   /// High half: those from `first_relieved` up to this one leave their batches to a later launch. Its release publishes
@@ -42,13 +43,15 @@ struct outcome {
   WARPLOOM_FN bool troubled() const { return (bits & 2) != 0; }
 };
 
-/// The details of a troubled batch. Written by the warp that ends it, and published by its outcome.
+/// The details of a troubled batch. Written by the warp that ends it, and published by its outcome. One with no failure
+/// and no dropped unit has had a count above its bound.
 struct trouble_report {
   mapped_word<u64> first_failure;  ///< its failures lie between these positions of the failure log
   mapped_word<u64> failures_end;
   mapped_word<u32> failures;
   mapped_word<u32> finished;
   mapped_word<u32> cancelled;  ///< nonzero if units were dropped
+  mapped_word<u32> count;      ///< what a `count_source` showed, troubled or not
 };
 
 enum class fault_kind : u32 { none, overrun, divergence, not_portable };
@@ -88,6 +91,7 @@ struct mapped_memory {
   doorbell* bell;                    ///< host writes
   record* ring;                      ///< host writes
   mapped_word<u32>* cancelled;       ///< host writes: the `cancel_mark` of a batch to cancel
+  mapped_word<u32>* early_stamps;    ///< host writes: the first launch that may run a batch of high priority
   mapped_word<u32>* first_relieved;  ///< host writes; there is only one
   mapped_word<u32>* inquiry;         ///< host writes; there is only one
   shown_activity* activities;        ///< the relay writes; one for each warp

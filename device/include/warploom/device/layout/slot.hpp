@@ -34,6 +34,7 @@ struct batch_counter {
   u64 bits;
 
   WARPLOOM_FN bool ended() const { return (bits & (trouble - 1)) == 0; }
+  WARPLOOM_FN u32 reports() const { return static_cast<u32>(bits); }  ///< under a `piece_launch`, which counts up
   WARPLOOM_FN bool troubled() const { return (bits & trouble) != 0; }
   WARPLOOM_FN u32 finished() const { return static_cast<u32>(bits / one_finished); }  ///< submitted units that have run
 };
@@ -46,14 +47,18 @@ struct alignas(128) batch_slot {
 
   /// A `batch_counter`. Each warp releases its units' writes, then subtracts them; the one that reaches zero acquires.
   alignas(128) device_word<u64> count;
-  device_word<u64> first_failure;
+  device_word<u64> first_failure;  ///< its position in the log, with all bits flipped
   device_word<u32> failures;
   device_word<u32> dropped;  ///< nonzero once any unit has been dropped
 
   alignas(32) u32 sequence;
-  device_word<u32> cancelled;  ///< set when the relay hears of it
+  device_word<u32> cancelled;  ///< the batch's `cancel_mark`, once the device has heard of it
   device_word<u32> headroom;   ///< `most_arena_pages`, less the arena that units binned here have been found to need
   device_word<u32> outgrown;   ///< nonzero once it is binned, if this launch cannot run it
+
+  // Under a `piece_launch`. Its end leaves these and the counts above at zero.
+  device_word<u64> agreed_count;  ///< what the first block to read a `count_source` found, and a bit above that
+  device_word<u32> left_over;     ///< entries for the second kernel
 
   /// The relay's copy of the `feed` of a batch that is binned here. Its release passes on what the host's published.
   alignas(128) device_word<u64> fed;

@@ -27,7 +27,7 @@ WARPLOOM_FN u32 slab_offset_of(const grid& gpu, u32 leader) {
 }
 
 template <class Unit>
-WARPLOOM_FN fetched_unit<Unit> fetch_for_crew(const crew& team, const crew_work& job, u32 at, u32 width) {
+WARPLOOM_FN fetched_unit<Unit> fetch_for_crew(const auto& team, const crew_work& job, u32 at, u32 width) {
   if constexpr (std::is_integral_v<Unit>) {
     if (job.kind == work_kind::indices) {
       return {entry_header::of(at, {team.index_bytes(), 0, static_cast<u16>(width)}), static_cast<Unit>(at)};

@@ -10,6 +10,7 @@ namespace warploom::detail {
 enum class step : u8 {
   undecided,
   crew,    ///< work in a crew
+  piece,   ///< take part in the block's piece
   run,     ///< lead the units that are claimed
   assist,  ///< join a leader for one unit
   scout,   ///< until it has work of its own
@@ -48,9 +49,10 @@ WARPLOOM_FN order wait_idle(mail& message) {
       parity ^= 1;
     }
   }
-  self.placed = message.kind() != mail::crew;
+  self.placed = message.kind() != mail::crew && message.kind() != mail::piece;
   block_mail().take();
   if (message.kind() == mail::crew) return {step::crew, message.warp(), message.place()};
+  if (message.kind() == mail::piece) return {step::piece};
   if (message.kind() == mail::assist) return {step::assist, message.warp(), message.place()};
   return {};
 }

@@ -18,13 +18,13 @@ enum class pause : u8 {
 
 /// Written by lane 0.
 struct leader_state {
-  u32 group_claim;  ///< in a crew: what this warp has claimed, for the rest of its group to read
+  u32 group_claim;  ///< in a crew or a piece: what this warp has claimed, for the rest of its group to read
   u32 started_at;   ///< of a unit that has hooks; the low half of the clock
   bool leading;
   pause paused;
   u8 spill_chunk;
   bool relayed : 1;  ///< the relay has had its turn since it last helped with a unit
-  bool placed : 1;   ///< its last work was not in a crew
+  bool placed : 1;   ///< its last work was not in a crew or a piece
 };
 
 WARPLOOM_FN leader_state& leader_state_of(u32 warp) { return warp_map::leader::as<leader_state>(shared_base(), warp); }

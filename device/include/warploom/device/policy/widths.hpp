@@ -9,19 +9,22 @@ namespace warploom::detail {
 ///
 /// A unit gets the power of two whose warps own enough for it, at 1.75 KB each. That leaves half of an SM's memory to
 /// the L1 cache, and gives all warps about as much to do. A batch too small to fill the GPU widens its units further,
-/// while each warp is left enough data to be worth a barrier.
+/// while each warp is left enough data to be worth a barrier. In a very small one the largest units set the time,
+/// so they are widened too.
 class automatic_widths {
  public:
   WARPLOOM_FN automatic_widths(const geometry& limits, u32 count)
       : bytes_a_warp_{smaller(larger(limits.part_pages() * page_bytes, 3 * guard_bytes) - 2 * guard_bytes, 1792U)},
         widest_{bit(highest_bit(limits.max_warps))},
-        widened_{smaller(bit(highest_bit(limits.resident_warps() / count | 1)), widest_)} {}
+        widened_{smaller(bit(highest_bit(limits.resident_warps() / count | 1)), widest_)},
+        doubling_{widened_ >= 8 ? 2U : 1U} {}
 
   /// It has no branch or division, so that the host's loop over a batch is vectorised.
   WARPLOOM_FN u32 operator()(u32 bytes) const {
     constexpr u32 least_bytes_a_warp = 512;
     const u32 needed = smaller(warps_for(bytes, bytes_a_warp_), widest_);
-    return larger(needed, smaller(warps_for(bytes, least_bytes_a_warp), widened_));
+    const u32 most = larger(widened_, smaller(needed * doubling_, widest_));
+    return larger(needed, smaller(warps_for(bytes, least_bytes_a_warp), most));
   }
 
   /// The most that a warp gets of any unit of up to `bytes`.
@@ -41,6 +44,7 @@ class automatic_widths {
   u32 bytes_a_warp_;
   u32 widest_;
   u32 widened_;
+  u32 doubling_;
 };
 
 WARPLOOM_FN need resolve(const geometry& limits, const demand& asked, u32 count) {

@@ -43,7 +43,10 @@ WARPLOOM_FN void take_backlog(const grid& gpu, relay_state& state) {
   }
   converge_warp();
   gpu.control->relay.board[lane].store(posted.bits);
-  if (lane == 0) backlog.left.store(0);
+  on_first_lane([&] {
+    backlog.left.store(0);
+    bar_dealing(state, state.next);
+  });
 }
 
 }  // namespace warploom::detail

@@ -1,6 +1,6 @@
 // The relay's second job: starting each batch once those it waits for have ended, and retiring it. All collective.
 //
-// A batch is posted on the board, where every block's scout finds it, unless it takes one of the short cuts.
+// A batch is posted on the board, where every block's scout finds it, unless it is dealt or takes a short cut.
 #pragma once
 
 #include <warploom/device/batch/phases.cuh>
@@ -40,21 +40,33 @@ WARPLOOM_FN u32 start_batches(const grid& gpu, u32 lanes, u32 followers, u32 seq
   return started;
 }
 
+/// Whether a batch is for a later launch. The host may let one of high priority run in an earlier one. Scalar.
+WARPLOOM_FN bool is_for_later(const grid& gpu, u32 sequence, const batch_header& header) {
+  if (gpu.solo != 0 || !precedes(gpu.launch, header.launch)) return false;
+  if (!header.has(batch_flag::high_priority)) return true;
+  const u32 stamp = gpu.host.early_stamps[sequence & gpu.slot_mask].load();  // reads [early stamp]
+  acquire_fence<scope::system>();                                            // acquires [early stamp]
+  return precedes(gpu.launch, stamp);
+}
+
 /// Starts or skips whichever waiting batches are ready among 32 slots.
 template <bool Places>
-WARPLOOM_FN void start_ready(const grid& gpu, const relay_state& state, u32 slots) {
+WARPLOOM_FN void start_ready(const grid& gpu, relay_state& state, u32 slots) {
   const u32 waiting = shuffle(relay_memory().waiting[slots].load(), 0);
   if (waiting == 0) return;
   batch_header header{};
   u32 sequence = 0;
   bool ready = has_bit(waiting, lane_index());
   bool doomed = false;
+  bool later = false;
   if (ready) {
     const batch_slot& slot = gpu.slots[slots * warp_size + lane_index()];
     doomed = slot.cancelled.load() != 0;
     header = header_of(slot);
     sequence = fetch<u32>(&slot.sequence);
+    later = is_for_later(gpu, sequence, header);
     ready = !header.has(batch_flag::ordered) || sequence == state.retired;
+    ready = ready && !later && state.at_fence == 0 && !(Places && state.holds != 0 && header.pieces != 0);
     WARPLOOM_KEEP_ROLLED
     for (u32 at = 0; at < header.after_count; ++at) {
       const u32 earlier = fetch<u32>(slot.batch.after + at);
@@ -64,21 +76,24 @@ WARPLOOM_FN void start_ready(const grid& gpu, const relay_state& state, u32 slot
     }
     if (header.after_count != 0 && (ready || doomed)) acquire_fence<scope::device>();  // acquires [named outcome]
   }
-  const bool skip = doomed || (ready && header.count == 0);
+  if (any_lane(later && !doomed && sequence == state.retired)) state.at_fence = 1;
+  const bool refused = ready && !doomed && header.counts_on_device() && !take_count(gpu, sequence, header);
+  const bool skip = doomed || refused || (ready && header.count == 0);
   const u32 skipped = ballot(skip);
   if (skip) {
     if (doomed) mark_dropped(gpu.slot(sequence));
-    end_batch(gpu, sequence, {doomed ? batch_counter::trouble : 0});
+    end_batch(gpu, sequence, {doomed || refused ? batch_counter::trouble : 0});
   }
   const u32 starting = ballot(ready && !skip);
-  const bool follows = !doomed && can_chain(header);
+  const bool follows = !doomed && !later && can_chain(header);
   // Slots that lie before the oldest batch are a lap ahead of it.
   const u32 followers =
       ballot(follows && sequence - state.retired == lane_index() - (state.retired & gpu.slot_mask) % warp_size);
-  const u32 gone = skipped | (starting != 0 ? start_batches<Places>(gpu, starting, followers, sequence, header) : 0);
+  const u32 started = starting != 0 ? start_batches<Places>(gpu, starting, followers, sequence, header) : 0;
+  const u32 reach = Places ? warp_max(has_bit(started, lane_index()) ? sequence - state.retired + 1 : 0) : 0;
   on_first_lane([&] {
-    relay_memory().waiting[slots].keep_bits(~gone);
-    relay_memory().overlapping[slots].keep_bits(~gone);
+    mark_started(slots, skipped | started);
+    if (reach != 0) bar_dealing(state, state.retired + reach);
   });
 }
 

@@ -65,6 +65,8 @@ WARPLOOM_FN u32 take_records(const grid& gpu, relay_state& state) {
 
   const u32 sequence = state.next + lane;
   const u32 mark = lane < count ? gpu.host.cancelled[sequence & gpu.slot_mask].load() : 0;
+  // An earlier launch may have run it out of turn.
+  const bool ended = lane < count && outcome{gpu.outcome_of(sequence).load()}.ends(sequence);
   record_piece pieces[rounds] = {};
   for (u32 round = 0; round < rounds; ++round) {
     const u32 index = (round * warp_size + lane) / head_pieces;
@@ -78,7 +80,9 @@ WARPLOOM_FN u32 take_records(const grid& gpu, relay_state& state) {
 
   batch_slot& slot = gpu.slot(sequence);
   const batch_header header = lane < count ? header_of(slot) : batch_header{};
-  const u32 later = ballot(lane < count && gpu.solo == 0 && precedes(gpu.launch, header.launch));
+  // Records for a later launch are taken only on the way to one that may run early.
+  const bool stops = !ended && precedes(gpu.launch, header.launch) && !is_ahead(relay_memory().early_until, sequence);
+  const u32 later = ballot(lane < count && gpu.solo == 0 && stops);
   const u32 taken = later != 0 ? lowest_bit(later) : count;
   state.fenced_off = later != 0;
 
@@ -88,7 +92,9 @@ WARPLOOM_FN u32 take_records(const grid& gpu, relay_state& state) {
     if (lane < shuffle(length, index) && lane >= head_pieces)
       keep(index, lane, fetch<record_piece>(from(index) + lane));
   }
-  if (lane < taken) {
+  const u32 to_deal = ballot(lane < taken && header.pieces != 0);
+  if (to_deal != 0 && lane == highest_bit(to_deal)) relay_memory().dealer.wanted_until = sequence + 1;
+  if (lane < taken && !ended) {
     prepare_slot(slot, sequence, header.count, mark == cancel_mark(sequence));
     mark_waiting(gpu, sequence, header.has(batch_flag::ordered) && mark != cancel_mark(sequence));
   }
@@ -114,7 +120,7 @@ WARPLOOM_FN void take_cancellations(const grid& gpu, const relay_state& state) {
   for (u32 sequence = state.retired + lane_index(); precedes(sequence, state.next); sequence += warp_size) {
     const u32 slot = sequence & gpu.slot_mask;
     if (gpu.host.cancelled[slot].load() != cancel_mark(sequence)) continue;
-    mark_cancelled(gpu.slots[slot]);
+    mark_cancelled(gpu.slots[slot], sequence);
     if (has_bit(relay_memory().waiting[slot / warp_size].load(), slot % warp_size)) mark_waiting(gpu, sequence, false);
   }
   converge_warp();

@@ -4,6 +4,7 @@
 
 #include <warploom/device/batch/signals.cuh>
 #include <warploom/device/relay/backlog.cuh>
+#include <warploom/device/relay/dealer.cuh>
 #include <warploom/device/relay/dispatch.cuh>
 #include <warploom/device/relay/inquiries.cuh>
 #include <warploom/device/relay/intake.cuh>
@@ -24,6 +25,8 @@ WARPLOOM_FN void appoint_relay(const grid& gpu, u32 next_sequence, u32 cancel_ep
   state.cancel_epoch = cancel_epoch;
   state.primed = gpu.solo == 0 && !backlog && relay_memory().first_bell[doorbell::published] == state.next + 1;
   relay_memory().inherits = backlog;
+  relay_memory().early_until = next_sequence;
+  relay_memory().dealer = {next_sequence, next_sequence, next_sequence, next_sequence - 1};
   state.busy_at = nanoseconds();
   block_arena().set_relay_mask(bit(relay_warp));
 }
@@ -109,10 +112,20 @@ class relay {
     bool changed = (state_.retired != state_.next && retire(gpu_, state_)) || state_.restarts != 0;
     state_.restarts = 0;
     if (behind() && take_records(gpu_, state_) != 0) changed = true;
+    if constexpr (Places) {
+      const bool held = state_.holds;
+      state_.holds = state_.retired != state_.next && deal_batches(gpu_, state_, static_cast<u32>(now));
+      changed = changed || (held && !state_.holds);
+    }
     u32 stretches = (changed ? bit((state_.retired & gpu_.slot_mask) / warp_size) : 0) | next_overlapping();
     for (; stretches != 0; stretches &= stretches - 1) start_ready<Places>(gpu_, state_, lowest_bit(stretches));
     empty_cancelled_queues(gpu_, state_);
 
+    // The next launch takes the records from the fence on anew, and skips those that have ended.
+    if (state_.at_fence && !any_lane(relay_memory().posted[lane_index()] != 0)) {
+      state_.next = state_.retired;
+      return true;
+    }
     if (changed || state_.retired != state_.next) {
       state_.busy_at = now;
       if (static_cast<u32>(now) - state_.reported_at > 8 * gpu_.slice_ns) report_progress(now);
@@ -121,7 +134,7 @@ class relay {
     return !behind() && ready_to_park(now, polls);
   }
 
-  /// Returns whether it started a batch.
+  /// Returns whether it started a batch, which ends the turn.
   WARPLOOM_FN bool poll(u64 now) {
     state_.polled_at = static_cast<u32>(now);
     const u64 bell = read_doorbell();
@@ -133,9 +146,10 @@ class relay {
       state_.published = published;
       if (take_express(gpu_, state_, bell)) {
         start_express(express_header(bell), now);
-        return true;
+        return state_.restarts == 0;
       }
     }
+    if (state_.fenced_off && fresh) note_early_batches(shuffle(static_cast<u32>(bell >> 32), doorbell::cancel_epoch));
     state_.dismissed = !precedes(shuffle(static_cast<u32>(bell), doorbell::dismissed), gpu_.launch);
     if (fresh && is_relieved(shuffle(static_cast<u32>(bell >> 32), doorbell::dismissed))) state_.relieved = 1;
     const u32 epoch = shuffle(static_cast<u32>(bell), doorbell::cancel_epoch);
@@ -150,11 +164,24 @@ class relay {
     return false;
   }
 
+  WARPLOOM_FN void note_early_batches(u32 end) {
+    if (!is_ahead(end, state_.next)) return;
+    state_.fenced_off = false;
+    on_first_lane([&] { relay_memory().early_until = end; });
+  }
+
   /// All earlier batches have ended, so there is nothing to wait for.
   WARPLOOM_FN void start_express(const batch_header& header, u64 now) {
     ++state_.next;
     state_.busy_at = now;
     state_.in_order = header.has(batch_flag::ordered);
+    if (Places && header.pieces != 0) {
+      state_.restarts = 1;
+      return on_first_lane([&] {
+        mark_waiting(gpu_, state_.retired, header.has(batch_flag::ordered));
+        relay_memory().dealer.wanted_until = state_.next;
+      });
+    }
     if (Places && is_single(header)) {
       start_singles(gpu_, bit(0), 0, state_.retired, header);
     } else {
@@ -175,8 +202,13 @@ class relay {
     state_.reported_at = static_cast<u32>(now);
     if (lane_index() == 0) gpu_.control->relay.heartbeat.store(now);
     if (any_lane(posted_is_outgrown(gpu_))) state_.relieved = 1;
-    if (relay_memory().posted[lane_index()] == 0) return;
-    const u32 sequence = posted_sequence(state_);
+    if (relay_memory().posted[lane_index()] != 0) show_progress(posted_sequence(state_));
+    const u32 in_turn = state_.retired + lane_index();
+    if (Places && is_ahead(relay_memory().dealer.next, in_turn)) show_progress(in_turn);
+  }
+
+  /// Scalar.
+  WARPLOOM_FN void show_progress(u32 sequence) const {
     const batch_counter so_far{gpu_.slot(sequence).count.load()};
     gpu_.host.progress[sequence & gpu_.slot_mask].store(u64{sequence} << 32 | so_far.finished());
   }

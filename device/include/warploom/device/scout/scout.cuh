@@ -37,37 +37,57 @@ WARPLOOM_FN void count_progress_of_crews(const grid& gpu) {
   });
 }
 
+WARPLOOM_FN bool block_is_empty() {
+  const bool leads = block_arena().acquire_members(lane_index()) != 0;
+  return !any_lane(leads || block_arena().request_of(lane_index()) != 0 || block_arena().keepers() != 0);
+}
+
+/// The piece that the block is to start now, or zero. `expected` says that the last look saw one waiting. Collective.
+WARPLOOM_FN piece_cell next_piece(const grid& gpu, bool expected) {
+  if (!any_lane(takes_pieces(gpu) && (expected || !scout_memory().has_ticket))) return {};
+  outlast_short_piece(gpu);
+  if (block_is_empty()) return find_piece(gpu);
+  on_first_lane([&] { count_progress_of_piece(gpu); });
+  return {};
+}
+
 /// Scalar.
 WARPLOOM_FN void set_hungry(const grid& gpu, bool hungry) {
   if (hungry != scout_memory().hungry) count_hungry_block(gpu, hungry);
   scout_memory().hungry = hungry;
 }
 
-/// Without `Places`, it only starts crews.
+/// Without `Places`, it only starts crews: it neither places nor opens pieces.
 template <bool Places, bool Spawns>
 class scout {
  public:
   /// Looks once at the board and the queues, and starts what it can. Returns whether there was news. Collective.
   WARPLOOM_FN bool look(const grid& gpu) {
     // These loads are independent, so a look usually costs one trip to L2.
-    const phase_tag posted{gpu.control->relay.board[lane_index()].load()};  // reads [phase]
-    const u32 signal = gpu.control->signals.polled[lane_index() % 4].load();
-    const sighting seen = read_queues(gpu, scout_memory().view);  // reads [phase]
+    const phase_tag posted{gpu.control->relay.board[lane_index()].load()};    // reads [phase]
+    const u32 signal = gpu.control->signals.polled[lane_index() % 8].load();  // reads [stop]
+    const sighting seen = read_queues(gpu, scout_memory().view);              // reads [phase]
 
     const bool stopping = shuffle(signal, grid_signals::stop) != 0;
     const bool was_empty = block_is_empty();
+    const bool has_pieces = Places && any_lane(takes_pieces(gpu));
     if (stopping && was_empty) {
-      leave(gpu);
+      expects_piece_ = has_pieces && last_piece_waits(gpu);
+      if (!expects_piece_) leave(gpu);
       return true;
     }
     offer found = stopping ? offer{} : follow_board(gpu, posted, seen);
+    // A piece is older than what is on the board, and needs an empty block.
+    expects_piece_ =
+        has_pieces && !found.tag.high_priority() &&
+        any_lane(piece_waits(shuffle(signal, grid_signals::tickets), shuffle(signal, grid_signals::dealt)));
     const u32 available = Places ? larger(static_cast<i32>(shuffle(signal, grid_signals::available)), 0) : 0;
 
     // Leave units that would take the relay's warp to other blocks, if there are any.
     const bool others = shuffle(signal, grid_signals::arrivals) > 1;
     const u32 width = found.most().warps();
     const bool too_wide = found.tag.is_for_crews() ? needs_relay(gpu.sizes, width) : width == gpu.sizes.block_warps;
-    if (others && too_wide && block_arena().relay_mask() != 0) {
+    if (expects_piece_ || (others && too_wide && block_arena().relay_mask() != 0)) {
       found.left = 0;
       found.untouched = false;
     }
@@ -84,12 +104,13 @@ class scout {
     }
     // Nothing but this scout starts work in a block without the relay.
     const bool quiet = !live && !stopping && available == 0 && !again_ && scout_memory().arrival != 0;
-    idle_ = any_lane(quiet) && was_empty;
+    idle_ = any_lane(quiet && (!has_pieces || scout_memory().has_ticket)) && was_empty;
     return news && !stopping;
   }
 
   /// Whether the last look found the block empty, and nothing for it.
   WARPLOOM_FN bool idle() const { return idle_; }
+  WARPLOOM_FN bool expects_piece() const { return expects_piece_; }
 
  private:
   static constexpr i32 items_a_hungry_block = 8;
@@ -111,11 +132,6 @@ class scout {
       announce(made);
     }
     return (for_crews && start_later_crew(gpu, found, made, others)) || placed.granted;
-  }
-
-  WARPLOOM_FN static bool block_is_empty() {
-    const bool leads = block_arena().acquire_members(lane_index()) != 0;
-    return !any_lane(leads || block_arena().request_of(lane_index()) != 0 || block_arena().keepers() != 0);
   }
 
   /// Whether anything has changed that could change a placement.
@@ -144,6 +160,7 @@ class scout {
 
   bool again_ = true;
   bool idle_ = false;
+  bool expects_piece_ = false;
 
   // What this lane saw at the last look.
   u32 members_ = 0;
@@ -153,13 +170,20 @@ class scout {
 };
 
 /// Scouts until this warp has mail. One that leads a group takes a single look. The caller holds the
-/// role, and this gives it up. Collective.
+/// role, and this gives it up. Returns whether it has opened a piece, which it must then join. Collective.
 template <bool Places, bool Spawns>
-WARPLOOM_FN void serve_as_scout(const grid& gpu) {
+WARPLOOM_FN bool serve_as_scout(const grid& gpu) {
   constexpr u32 relaxed_scout_ns = 500;
   for (scout<Places, Spawns> watch;;) {
     count_progress_of_crews(gpu);
-    const phase_tag fresh = watch.idle() ? await_phase(gpu) : phase_tag{};
+    piece_cell dealt = Places ? next_piece(gpu, watch.expects_piece()) : piece_cell{};
+    const phase_tag fresh = watch.idle() && dealt.bits == 0 ? await_phase<Places>(gpu, dealt) : phase_tag{};
+    if (Places && dealt.bits != 0) {
+      if constexpr (Spawns) on_first_lane([&] { set_hungry(gpu, false); });
+      open_piece(gpu, dealt);
+      on_first_lane([] { block_signals().leave_post(); });
+      return true;
+    }
     const bool started = fresh.is_for_crews() && start_first_crew(gpu, fresh);
     if constexpr (Spawns) {
       if (started) on_first_lane([&] { set_hungry(gpu, false); });
@@ -178,7 +202,7 @@ WARPLOOM_FN void serve_as_scout(const grid& gpu) {
       block_chime().ring();
       return true;
     });
-    if (done) return;
+    if (done) return false;
     if (!news) keep_spinning();
   }
 }

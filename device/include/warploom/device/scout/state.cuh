@@ -14,9 +14,11 @@ struct scout_state {
   phase_tag stranded;     ///< the phase of a crew that has units and still lacks the warps for them, or zero
   u32 patient_since;      ///< when it began to wait for more idle warps, with the lowest bit set; or zero
   u32 progress_at;        ///< when it last counted the progress of crews
+  u32 ticket;             ///< for its next piece, if it has one
   u16 arrival;            ///< how many blocks of this launch came before this one
   u8 stranded_keeper;
   bool hungry;
+  bool has_ticket;
   u32 spent[warp_size];  ///< board entries that have nothing left to claim
 };
 

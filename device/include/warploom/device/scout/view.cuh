@@ -5,7 +5,7 @@
 #include <warploom/device/batch/signals.cuh>
 #include <warploom/device/block/prefetch.cuh>
 #include <warploom/device/scout/offer.cuh>
-#include <warploom/device/scout/state.cuh>
+#include <warploom/device/scout/pieces.cuh>
 
 namespace warploom::detail {
 
@@ -63,20 +63,29 @@ WARPLOOM_FN void turn_to(phase_tag posted, phase_tag view) {
 }
 
 /// Waits for news, in a block that has nothing to do, with as little as can be between two polls. If the news is one
-/// new phase, turns to that and returns it. Anything else is for a full look.
-WARPLOOM_FN phase_tag await_phase(const grid& gpu) {
+/// new phase, turns to that and returns it. With `Pieces`, it may be a piece, which is left in `dealt`. Anything else
+/// is for a full look.
+template <bool Pieces>
+WARPLOOM_FN phase_tag await_phase(const grid& gpu, piece_cell& dealt) {
   const u32 lane = lane_index();
   const phase_tag view = scout_memory().view;
   const phase_tag view_posted = scout_memory().view_posted;
   const bool binning = view.bits != 0 && !view.runs_units();
   const u32 spent = scout_memory().spent[lane];
+  const bool has_ticket = Pieces && scout_memory().has_ticket;
+  const u32 ticket = scout_memory().ticket;
   converge_warp();
   for (;; keep_spinning()) {
     const phase_tag posted{gpu.control->relay.board[lane].load()};  // reads [new phase]
     const bool calls = signal_calls(gpu);
-    phase_tag next = binning ? newest_phase(gpu, view) : phase_tag{};  // reads [new phase]
+    const piece_cell cell{has_ticket ? cell_of(gpu, ticket).load() : 0};  // reads [piece]
+    phase_tag next = binning ? newest_phase(gpu, view) : phase_tag{};     // reads [new phase]
     const bool watched = binning && posted.bits == view_posted.bits;
     const u32 fresh = ballot(posted.bits != 0 && posted.bits != spent && !watched);
+    if (Pieces && any_lane(lane == 0 && cell.is_for(ticket)) && !any_lane(is_urgent(posted))) {
+      dealt = shuffle(cell, 0);
+      return {};
+    }
     if (any_lane(calls)) return {};
     if (binning) {
       if (fresh != 0 || !any_lane(watched)) return {};

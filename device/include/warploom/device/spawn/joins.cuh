@@ -34,7 +34,7 @@ WARPLOOM_FN work open_node(const grid& gpu, item ready) {
   job.task = children ? child_task_of(spawned) : last_task_of(gpu, spawned);
   job.units = last_unit_of(gpu, spawned);
   job.sequence = from.sequence;
-  job.has_hooks = hooks_every_unit(gpu);
+  job.has_hooks = gpu.hooks_every_unit();
   job.kind = children ? work_kind::children : work_kind::last;
   job.type = children ? from.child_type : from.last_type;
   return job;

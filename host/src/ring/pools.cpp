@@ -1,4 +1,4 @@
-#include "platform/pools.hpp"
+#include "ring/pools.hpp"
 
 namespace warploom::detail {
 
