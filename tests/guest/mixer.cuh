@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <future>
 
 #include "guest/own_process.cuh"
 
@@ -47,6 +48,7 @@ class mixer {
     bool may_be_dropped = false;
     bool tracked = false;
     bool submitted = true;
+    std::future<bool> called_back;  ///< if valid: whether the batch had ended by then
   };
 
   bool one_in(u32 chances) { return random_() % chances == 0; }
@@ -57,7 +59,8 @@ class mixer {
             .wait_for_stream = one_in(2),
             .overlap = one_in(2),
             .high_priority = one_in(12),
-            .track_units = one_in(8)};
+            .track_units = one_in(8),
+            .order_stream = one_in(10)};
   }
 
   void start_job() {
@@ -68,6 +71,7 @@ class mixer {
       case 1: return start<probe>(random_units(size / 16 + 1, seed, plain_.info().max_shared_bytes, 32, 100));
       case 2: return start<probe>(with_auto_warps(random_units(size / 4 + 1, seed, 30'000)));
       case 3: break;
+      case 4: return start_rows(size / 4 + 1, seed);
       default: return start<probe>(random_units(size, seed, 300));
     }
     job& made = jobs_.emplace_back(job{.runs = plain_.make_buffer<u32>(size)});
@@ -90,30 +94,55 @@ class mixer {
     }
     // Each plan and buffer of units is dropped while its batch is in flight.
     const u32 form = random_() % 8;
-    if (form < 2) {
-      made.submitted = false;
-      const plan<Task> planned = plain_.make_plan(task, units);
-      made.handle = stream_ != nullptr && one_in(4) ? replay_in_graph(plain_, task, planned)
-                                                    : plain_.launch(task, planned, stream_);
-    } else if (form == 2) {
-      made.handle = plain_.submit(task, plain_.make_plan(task, units), how);
-    } else if (form == 3) {
+    if (form < 3) {
+      send(made, task, plain_.make_plan(task, units), how);
+    } else if (form < 5) {
       const buffer<probe_unit> on_device = plain_.make_buffer(units);
-      const demand guess{log_uniform(1 << 20), one_in(2) ? auto_warps : static_cast<int>(log_uniform(64))};
-      made.handle = plain_.submit(task, device_units<probe_unit>{on_device.data(), units.size(), guess}, how);
+      const buffer<u32> counter = any_counter(units.size());
+      const std::size_t bound = units.size() + (counter.data() != nullptr ? random_() % 100 : 0);
+      send(made, task, device_units<probe_unit>{on_device.data(), bound, any_guess(), counter.data()}, how);
     } else {
-      made.handle = plain_.submit(task, units, how);
+      send(made, task, units, how);
     }
+  }
+
+  void start_rows(u32 size, u32 seed) {
+    job made{.runs = plain_.make_buffer<u32>(size)};
+    const buffer<u32> offsets = plain_.make_buffer(offsets_of(random_units(size, seed, 30'000)));
+    const buffer<u32> counter = any_counter(size);
+    const row_probe task{made.runs.data(), offsets.data()};
+    send(made, task, device_indices{counter.data() != nullptr ? 2 * size : size, any_guess(), counter.data()},
+         any_options());
+  }
+
+  buffer<u32> any_counter(std::size_t size) {
+    return one_in(2) ? plain_.make_buffer(std::vector{static_cast<u32>(size)}) : buffer<u32>{};
+  }
+
+  demand any_guess() { return {log_uniform(1 << 20), one_in(2) ? auto_warps : static_cast<int>(log_uniform(64))}; }
+
+  template <class Task, class Units>
+  void send(job& made, const Task& task, const Units& units, const submit_options& how) {
+    made.submitted = !one_in(3);
     made.tracked = made.submitted && how.track_units;
+    made.handle = made.submitted                    ? plain_.submit(task, units, how)
+                  : stream_ != nullptr && one_in(4) ? replay_in_graph(plain_, task, units)
+                                                    : plain_.launch(task, units, stream_);
+    if (one_in(6)) {
+      std::promise<bool> was_ready;
+      made.called_back = was_ready.get_future();
+      made.handle.on_done(
+          [was_ready = std::move(was_ready)](const batch& ended) mutable { was_ready.set_value(ended.ready()); });
+    }
     jobs_.push_back(std::move(made));
   }
 
-  template <class Runtime, class Task>
-  batch replay_in_graph(Runtime& rt, const Task& task, const plan<Task>& planned) {
+  template <class Runtime, class Task, class Units>
+  batch replay_in_graph(Runtime& rt, const Task& task, const Units& units) {
     cudaGraph_t graph = nullptr;
     cudaGraphExec_t replay = nullptr;
     EXPECT_EQ(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeThreadLocal), cudaSuccess);
-    batch captured = rt.launch(task, planned, stream_);
+    batch captured = rt.launch(task, units, stream_);
     EXPECT_EQ(cudaStreamEndCapture(stream_, &graph), cudaSuccess);
     const beside_captures relaxed;
     EXPECT_EQ(cudaGraphInstantiate(&replay, graph), cudaSuccess);
@@ -134,7 +163,8 @@ class mixer {
     } else if (stream_ != nullptr && one_in(4)) {
       replay_in_graph(spawning_, task, spawning_.make_plan(task, roots));
     } else {
-      spawning_.launch(task, spawning_.make_plan(task, roots), stream_);
+      one_in(2) ? spawning_.launch(task, spawning_.make_plan(task, roots), stream_)
+                : spawning_.launch(task, roots, stream_);
     }
     const u64 expected = roots.size() * ((u64{2} << depth) - 1);
     EXPECT_EQ(total.to_host()[0], expected);
@@ -157,7 +187,7 @@ class mixer {
   }
 
   void finish_oldest() {
-    const job oldest = std::move(jobs_.front());
+    job oldest = std::move(jobs_.front());
     jobs_.pop_front();
     bool dropped = false;
     try {
@@ -176,6 +206,7 @@ class mixer {
     EXPECT_EQ(std::ranges::count(counted, 0U), counted.size() - ran);
     const bool failed = !oldest.failures.empty() && counted[oldest.failures[0].unit] != 0;
     EXPECT_EQ(oldest.handle.failures(), failed ? oldest.failures : std::vector<failure>{});
+    EXPECT_TRUE(!oldest.called_back.valid() || oldest.called_back.get());
     units_run += ran;
   }
 

@@ -11,7 +11,7 @@ namespace {
 class paths : public backend_test {
  protected:
   /// Each way that a batch of small units can run: dense, in a small arena, on the relay's block alone, by placement,
-  /// and in a pinned arena.
+  /// by crews however short it is, and in a pinned arena.
   template <class Check>
   void on_each_path(options chosen, Check check) {
     const auto with = [&](const char* name, const options& these, const detail::tuning& knobs) {
@@ -22,6 +22,7 @@ class paths : public backend_test {
     with("dense", chosen, {.seed = 1, .always_reshape = true});
     with("one block", chosen, {.blocks = 1, .seed = 2});
     with("placed", chosen, {.seed = 3, .always_place = true});
+    with("crews", chosen, {.seed = 5, .never_deal = true});
     chosen.arena_bytes = 90'000;  // which any card has
     with("pinned", chosen, {.seed = 4});
   }

@@ -122,6 +122,21 @@ TEST_P(platforms, keep_a_launch_past_its_lease_so_that_a_batch_can_pass_a_long_o
   EXPECT_TRUE(all_equal(runs, 3));
 }
 
+TEST_P(platforms, shorten_a_stay_that_ran_out_unless_the_user_chose_it) {
+  for (const bool chosen : {false, true}) {
+    auto rt =
+        make_plain_runtime(chosen ? options{.backend = GetParam(), .idle_timeout = 1ms} : settings(), script.knobs());
+    const auto runs = rt.make_buffer<u32>(5);
+    rt.submit_n(count{runs.data()}, 5).wait();
+    EXPECT_EQ(script.idle_ns, 1'000'000);
+    for (const u64 before = script.launches; script.launches < before + 2;) {
+      std::this_thread::sleep_for(50ms);
+      rt.submit_n(count{runs.data()}, 5).wait();
+    }
+    EXPECT_EQ(script.idle_ns < 1'000'000, !chosen);
+  }
+}
+
 TEST_P(platforms, that_refuse_a_launch_fail_the_runtime_which_still_waits_for_its_kernel) {
   const shared_word gate{GetParam()};
   std::jthread opener;

@@ -65,6 +65,25 @@ struct basic_probe {
 using probe = basic_probe<false>;
 using spilling_probe = basic_probe<true>;
 
+/// As `probe`, for rows whose bytes lie in device memory, as the differences of `offsets`.
+struct row_probe {
+  using unit = u32;
+  static constexpr bool portable = true;
+  u32* runs;
+  const u32* offsets;
+  u32* spoiled = nullptr;  ///< if given, each unit zeroes it
+
+  __host__ __device__ u32 bytes(unit row) const { return offsets[row + 1] - offsets[row]; }
+  __host__ __device__ demand needs(unit row) const { return {.shared_bytes = bytes(row), .warps = auto_warps}; }
+
+  __host__ __device__ void operator()(group& g, unit row) const {
+    if (damaged_words(g, bytes(row), row, 0) != 0) atomic_or(runs + row, 1U << 30);
+    if (g.thread_rank() != 0) return;
+    atomic_add(runs + row, 1);
+    if (spoiled != nullptr) atomic_min(spoiled, 0U);
+  }
+};
+
 /// Adds 1 to `runs[index]`. Units below `held` first announce themselves, and wait for `gate` to open.
 struct count {
   using unit = u32;
@@ -166,7 +185,7 @@ struct misbehave {
   }
 };
 
-using plain_runtime = runtime<probe, spilling_probe, count, spilling_count, shift, misbehave>;
+using plain_runtime = runtime<probe, spilling_probe, row_probe, count, spilling_count, shift, misbehave>;
 plain_runtime make_plain_runtime(const options& settings, const detail::tuning& knobs = {});
 
 /// Submits `count` for these indices. It is optimised, unlike the tests, for batches of many millions.
@@ -211,6 +230,13 @@ inline std::vector<probe_unit> random_units(u32 size, u32 seed, std::size_t most
 inline std::vector<probe_unit> with_auto_warps(std::vector<probe_unit> units) {
   for (probe_unit& each : units) each.warps = auto_warps;
   return units;
+}
+
+/// For a `row_probe` whose rows are as large as these units.
+inline std::vector<u32> offsets_of(const std::vector<probe_unit>& units) {
+  std::vector<u32> offsets{0};
+  for (const probe_unit& each : units) offsets.push_back(offsets.back() + each.bytes);
+  return offsets;
 }
 
 /// Like `Each(value)`, but names the first element that differs and not the whole array.
