@@ -36,6 +36,13 @@ batch row_runtime::submit(row_arrays data, std::span<const row> rows, row_hints 
   });
 }
 
+batch row_runtime::launch(row_arrays data, std::span<const row> rows, row_hints hints, cudaStream_t stream) {
+  return with_body(body_, [&](auto type) {
+    using task_type = row_task<decltype(type)>;
+    return handle_.as<task_type>().launch(task_type{data, hints}, rows, stream);
+  });
+}
+
 planned_rows row_runtime::make_plan(row_arrays data, std::span<const row> rows, row_hints hints) {
   return with_body(body_, [&](auto type) {
     using task_type = row_task<decltype(type)>;

@@ -29,6 +29,7 @@ class row_runtime {
   explicit row_runtime(row_body body);
 
   batch submit(row_arrays data, std::span<const row> rows, row_hints hints, const submit_options& how);
+  batch launch(row_arrays data, std::span<const row> rows, row_hints hints, cudaStream_t stream);
   planned_rows make_plan(row_arrays data, std::span<const row> rows, row_hints hints);
   void park() { handle_.park(); }
 

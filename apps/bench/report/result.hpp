@@ -11,6 +11,8 @@ namespace warploom::bench {
 inline constexpr const char* warploom_method = "warploom";
 /// Warploom with one warp a unit, beside its recommended setting. It is not a rival.
 inline constexpr const char* one_warp_method = "one-warp";
+/// The same for `submit` with `order_stream`, where `launch` is recommended.
+inline constexpr const char* order_stream_method = "order-stream";
 /// The rivals of the suites that run rows.
 inline constexpr const char* single_method = "single";     ///< one launch, up to 256 threads a unit
 inline constexpr const char* wide_method = "single-1024";  ///< the same with up to 1,024
@@ -56,7 +58,8 @@ inline const result* find_result(std::span<const result> results, std::string_vi
 inline const result* best_rival(std::span<const result> results, std::string_view name) {
   const result* best = nullptr;
   for (const result& each : results) {
-    const bool ours = each.method == warploom_method || each.method == one_warp_method;
+    const bool ours =
+        each.method == warploom_method || each.method == one_warp_method || each.method == order_stream_method;
     const bool rival = !ours && each.method != estimate_method && each.method != ping_pong_method;
     if (rival && each.verified && each.name == name && (best == nullptr || each.p50_us < best->p50_us)) best = &each;
   }

@@ -53,7 +53,7 @@ class client {
   [[nodiscard]] std::span<const row> rows() const { return request_[0].rows; }
   [[nodiscard]] const row_arguments& arguments() const { return arguments_; }
 
-  /// Returns whether the reply was right. `run_units` queues them on the stream, or waits for them.
+  /// Returns whether the reply was right. `run_units` queues them on the stream.
   [[nodiscard]] bool make_request(const std::function<void(const client&)>& run_units) const {
     reply* const answer = &on_device_.data()->answer;
     reply_[0] = {};
@@ -120,14 +120,16 @@ class service final : public summed_work {
   std::uint32_t right_replies_ = 0;
 };
 
-outcome time_ours(const session& bench, service& work) {
+/// `launch` is what the manual recommends for a batch within a stream.
+outcome time_ours(const session& bench, service& work, bool submits) {
   row_runtime rt(service_body);
   const row_hints hints{.cost = bench.chosen().cost_hint};
-  const auto submit = [&](const client& who) {
-    const submit_options how{.stream = who.stream(), .overlap = true};
-    rt.submit(who.arguments().data, who.rows(), hints, how).wait();
+  const auto run_units = [&](const client& who) {
+    const submit_options how{.stream = who.stream(), .overlap = true, .order_stream = true};
+    submits ? rt.submit(who.arguments().data, who.rows(), hints, how)
+            : rt.launch(who.arguments().data, who.rows(), hints, who.stream());
   };
-  return time_warploom(bench, work, mode::one_shot, work.runner("", submit), [&] { rt.park(); });
+  return time_warploom(bench, work, mode::one_shot, work.runner("", run_units), [&] { rt.park(); });
 }
 
 outcome time_launches(const session& bench, service& work) {
@@ -147,7 +149,8 @@ void run_service(session& bench) {
   for (const bool followed : {false, true}) {
     std::optional<service> work;
     bench.run({followed ? "service/then-kernel" : "service/alone",
-               {{warploom_method, [&] { return time_ours(bench, *work); }},
+               {{warploom_method, [&] { return time_ours(bench, *work, /*submits=*/false); }},
+                {order_stream_method, [&] { return time_ours(bench, *work, /*submits=*/true); }},
                 {"launches", [&] { return time_launches(bench, *work); }}},
                [&] { work.emplace(bench.chosen().seed, followed); }});
   }
