@@ -35,6 +35,10 @@ DEVICE_PASS = ROOT / "tests/support/spawning_runtime.cu"
 INCLUDES = ["runtime/include", "host/include", "host/src", "device/include", "device/cpu",
             "apps", "tests"]
 
+# PyTorch compiles this file. Its headers here are those of a build without CUDA.
+TORCH_BINDING = ROOT / "examples/pytorch/binding.cpp"
+TORCH_INCLUDES = ROOT / "build/tools/libtorch/include"
+
 
 class job(NamedTuple):
     name: str
@@ -52,10 +56,13 @@ def preprocessor_flags(command: str) -> Iterator[str]:
             yield word
 
 
-def cuda_flags(build: Path) -> list[str]:
+def toolkit_of(build: Path) -> Path:
     cache = (build / "CMakeCache.txt").read_text()
     (nvcc,) = re.findall(r"^CMAKE_CUDA_COMPILER:\w+=(.*)$", cache, re.MULTILINE)
-    toolkit = Path(nvcc).resolve().parent.parent
+    return Path(nvcc).resolve().parent.parent
+
+
+def cuda_flags(toolkit: Path) -> list[str]:
     return ["-x", "cuda", f"--cuda-path={toolkit}", "--cuda-gpu-arch=sm_80", "-nocudalib",
             "-Wno-unknown-cuda-version", f"-isystem{toolkit}/include/cccl", "-fgpu-rdc",
             "-Xclang", "-target-sdk-version=12.8"]
@@ -72,7 +79,8 @@ def may_have_unused_name(file: Path) -> bool:
 def plan(build: Path, files: list[Path]) -> dict[job, list[Path]]:
     commands = {Path(entry["file"]).resolve(): entry["command"]
                 for entry in json.loads((build / "compile_commands.json").read_text())}
-    cuda = cuda_flags(build)
+    toolkit = toolkit_of(build)
+    cuda = cuda_flags(toolkit)
     jobs: dict[job, list[Path]] = defaultdict(list)
     for file in files:
         command = commands.get(file, "")
@@ -85,6 +93,11 @@ def plan(build: Path, files: list[Path]) -> dict[job, list[Path]]:
         checks = ["--checks=-modernize-use-nullptr"] if "-rdc=true" in command else []
         flags = [*checks, "--", "-std=c++20", "-Wunused", "-Wunused-member-function"]
         flags += preprocessor_flags(command) if command else (f"-I{ROOT / to}" for to in INCLUDES)
+        if file == TORCH_BINDING:
+            if not TORCH_INCLUDES.is_dir():
+                print(f"clang-tidy {name}: skipped, since fetching PyTorch's headers takes micromamba")
+                continue
+            flags += [f"-isystem{TORCH_INCLUDES}", f"-isystem{toolkit}/include", "-DC10_CUDA_NO_CMAKE_CONFIGURE_FILE"]
         if file.suffix == ".cpp":
             jobs[job(name, tuple(flags))].append(file)
         elif file.suffix == ".cu":
