@@ -10,7 +10,7 @@ struct task {
   };
 #elif defined(OWNING_UNIT)
   using unit = std::vector<int>;
-#elif defined(INDEXED_STRUCT) || defined(INDEXED_CHILDREN)
+#elif defined(INDEXED_STRUCT) || defined(INDEXED_ON_DEVICE) || defined(INDEXED_CHILDREN)
   struct unit {};
 #elif !defined(NO_UNIT)
   using unit = int;
@@ -47,6 +47,8 @@ void use_the_runtime() {
   rt.submit(other_task{}, std::vector<task::unit>(1)).wait();
 #elif defined(INDEXED_STRUCT)
   rt.submit_n(task{}, 1).wait();
+#elif defined(INDEXED_ON_DEVICE)
+  rt.launch(task{}, warploom::device_indices{1}).wait();
 #elif !defined(NO_UNIT)
   const std::vector<task::unit> units(1);
   rt.submit(task{}, units).wait();

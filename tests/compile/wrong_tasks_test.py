@@ -20,6 +20,7 @@ MISTAKES = {
     "TOO_MANY_WARPS": "max_warps must be from 1 to 32",
     "NOT_LISTED": "not listed in runtime<...>",
     "INDEXED_STRUCT": "submit_n needs a task whose unit is an integer",
+    "INDEXED_ON_DEVICE": "device_indices needs a task whose unit is an integer",
     "INDEXED_CHILDREN": "spawn_n needs a task whose unit is an integer",
 }
 

@@ -13,7 +13,8 @@ namespace warploom::detail {
 /// A launch needs the context to be current.
 class cuda_kernels {
  public:
-  cuda_kernels(const cuda_context& context, const kernel& code, std::size_t shared_bytes) : shared_bytes_{shared_bytes} {
+  cuda_kernels(const cuda_context& context, const kernel& code, std::size_t shared_bytes)
+      : shared_bytes_{shared_bytes} {
     const call_scope scope{context};
     worker_attributes_ = attributes_of(code.on_gpu);
     if (worker_attributes_.sharedSizeBytes != 0) {
@@ -21,8 +22,10 @@ class cuda_kernels {
                        " bytes of static __shared__ memory, which all units of an SM would share; use group::shared")};
     }
     workers_ = load({code.on_gpu, code.dense_on_gpu});
-    for (const piece_kernel& each : code.by_pieces) piece_workers_.push_back({load(each.on_gpu[0]), load(each.on_gpu[1])});
-    for (const void* gauge : code.gauges) light_.push_back(gauge != nullptr && attributes_of(gauge).localSizeBytes == 0);
+    for (const piece_kernel& each : code.by_pieces)
+      piece_workers_.push_back({load(each.on_gpu[0]), load(each.on_gpu[1])});
+    for (const void* gauge : code.gauges)
+      light_.push_back(gauge != nullptr && attributes_of(gauge).localSizeBytes == 0);
   }
 
   const cudaFuncAttributes& worker_attributes() const { return worker_attributes_; }
@@ -58,7 +61,8 @@ class cuda_kernels {
     pair loaded{};
     for (std::size_t at = 0; at < symbols.size() && symbols[at] != nullptr; ++at) {
       attributes_of(symbols[at]);
-      check(cudaFuncSetAttribute(symbols[at], cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(shared_bytes_)),
+      check(cudaFuncSetAttribute(symbols[at], cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                 static_cast<int>(shared_bytes_)),
             "reserving shared memory");
       check(cudaGetFuncBySymbol(&loaded[at], symbols[at]), "loading the worker kernel");
     }
@@ -83,8 +87,8 @@ class cuda_kernels {
   }
 
   std::size_t shared_bytes_;
-  CUresult (*launch_kernel_)(const CUlaunchConfig*, CUfunction, void**, void**) =
-      look_up<decltype(launch_kernel_)>("cuLaunchKernelEx");
+  CUresult (*launch_kernel_)(const CUlaunchConfig*, CUfunction, void**,
+                             void**) = look_up<decltype(launch_kernel_)>("cuLaunchKernelEx");
   cudaFuncAttributes worker_attributes_{};
   pair workers_{};                                  ///< the second is dense
   std::vector<std::array<pair, 2>> piece_workers_;  ///< as `piece_kernel::on_gpu`

@@ -40,15 +40,15 @@ bool launches_block() {
 
 device_facts gather_facts(const cudaDeviceProp& properties, const cuda_kernels& kernels) {
   return as_environment_asks({.name = properties.name,
-                     .sm_count = static_cast<u32>(properties.multiProcessorCount),
-                     .shared_bytes = static_cast<u32>(properties.sharedMemPerBlockOptin),
-                     .registers = static_cast<u32>(kernels.worker_attributes().numRegs),
-                     .local_bytes = static_cast<u32>(kernels.worker_attributes().localSizeBytes),
-                     .slice_ns = 8000,
-                     .launches_block = launches_block(),
-                     .sm_shared_bytes = static_cast<u32>(properties.sharedMemPerMultiprocessor),
-                     .sm_warps = static_cast<u32>(properties.maxThreadsPerMultiProcessor) / warp_size,
-                     .light = kernels.light()});
+                              .sm_count = static_cast<u32>(properties.multiProcessorCount),
+                              .shared_bytes = static_cast<u32>(properties.sharedMemPerBlockOptin),
+                              .registers = static_cast<u32>(kernels.worker_attributes().numRegs),
+                              .local_bytes = static_cast<u32>(kernels.worker_attributes().localSizeBytes),
+                              .slice_ns = 8000,
+                              .launches_block = launches_block(),
+                              .sm_shared_bytes = static_cast<u32>(properties.sharedMemPerMultiprocessor),
+                              .sm_warps = static_cast<u32>(properties.maxThreadsPerMultiProcessor) / warp_size,
+                              .light = kernels.light()});
 }
 
 class cuda_platform final : public platform {
