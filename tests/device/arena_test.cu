@@ -9,7 +9,7 @@ namespace warploom::detail {
 namespace {
 
 /// Warp 1 holds the lock for many turns, and meanwhile warp 0 stops being the relay.
-void park_during_a_round(const grid& /*gpu*/) {
+void park_during_a_round() {
   constexpr u32 barrier = 0;
   arena& space = block_arena();
   const bool relays = warp_index() == 0 && lane_index() == 0;
