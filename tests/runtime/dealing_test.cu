@@ -11,16 +11,16 @@ class dealing : public backend_test {
   void SetUp() override {
     backend_test::SetUp();
     if (IsSkipped()) return;
-    gate.emplace(GetParam());
-    started.emplace(GetParam());
+    gate = std::make_unique<shared_word>(GetParam());
+    started = std::make_unique<shared_word>(GetParam());
   }
 
   count gated(const buffer<u32>& runs, u32 held = 1) const {
     return {.runs = runs.data(), .held = held, .gate = gate->get(), .started = started->get()};
   }
 
-  std::optional<shared_word> gate;
-  std::optional<shared_word> started;
+  std::unique_ptr<shared_word> gate;
+  std::unique_ptr<shared_word> started;
 };
 WARPLOOM_TEST_ON_BOTH(dealing);
 
@@ -30,9 +30,9 @@ TEST_P(dealing, keeps_a_chain_in_order_and_its_writes_visible) {
         make_plain_runtime(settings(), {.ring_slots = ring_slots, .counter_origin = ~0U - 20, .seed = ring_slots});
     for (const u32 rows : {2U, 37U, scaled(5000, 70)}) {
       const buffer<u32> sides[] = {rt.make_buffer<u32>(rows * 32), rt.make_buffer<u32>(rows * 32)};
-      std::vector<batch> chain;
-      for (u32 step = 0; step < scaled(3000, 30); ++step) {
-        chain.push_back(rt.submit_n(shift{sides[step % 2].data(), sides[1 - step % 2].data(), rows * 32}, rows));
+      std::vector<batch> chain(scaled(3000, 30));
+      for (u32 step = 0; step < chain.size(); ++step) {
+        chain[step] = rt.submit_n(shift{sides[step % 2].data(), sides[1 - step % 2].data(), rows * 32}, rows);
       }
       chain.back().wait();
       EXPECT_TRUE(std::ranges::all_of(chain, &batch::ready));

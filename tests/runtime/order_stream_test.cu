@@ -123,8 +123,8 @@ TEST_P(held_streams, never_deadlock_however_many_there_are) {
     }
   };
   {
-    std::vector<std::jthread> all;
-    for (u32 thread = 0; thread < servers; ++thread) all.emplace_back(serve, thread);
+    std::vector<std::jthread> all(servers);
+    for (u32 thread = 0; thread < servers; ++thread) all[thread] = std::jthread{serve, thread};
   }
   ASSERT_CUDA(cudaDeviceSynchronize());
   EXPECT_TRUE(all_equal(seen, rounds));

@@ -4,6 +4,8 @@
 // hand.
 #pragma once
 
+#include <memory>
+
 #include "platform/cuda_context.hpp"
 
 namespace warploom::detail {
@@ -11,7 +13,7 @@ namespace warploom::detail {
 class waitable_memory {
  public:
   waitable_memory(const cuda_context& context, int device, std::size_t least_bytes);
-  ~waitable_memory() { release(); }
+  ~waitable_memory();
   waitable_memory(const waitable_memory&) = delete;
   waitable_memory& operator=(const waitable_memory&) = delete;
 
@@ -21,9 +23,12 @@ class waitable_memory {
   void hold(stream_handle stream, const void* word, u32 value) const;
 
  private:
+  struct driver_calls;
+
   void release() noexcept;
 
   const cuda_context& context_;
+  std::unique_ptr<const driver_calls> driver_;
   std::size_t bytes_ = 0;
   CUdeviceptr address_ = 0;
   bool mapped_ = false;
