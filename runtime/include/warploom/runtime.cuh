@@ -30,6 +30,9 @@ class runtime : public detail::runtime_base {
   explicit runtime(const options& settings) : runtime{settings, {}} {}
   runtime(const options& settings, const detail::tuning& knobs) : runtime_base{create(settings, knobs)} {}
 
+  /// Drains and parks. Batches, buffers and plans stay valid.
+  ~runtime() override { shut_down(); }
+
   runtime(runtime&&) noexcept = default;
   runtime& operator=(runtime other) noexcept {
     swap_engines(other);

@@ -9,10 +9,7 @@ namespace warploom::detail {
 
 class runtime_base {
  public:
-  /// Drains and parks. Batches, buffers and plans stay valid.
-  virtual ~runtime_base() {
-    if (engine_ != nullptr) engine_->shut_down();
-  }
+  virtual ~runtime_base() = default;
 
   /// `count` zeroed elements. Blocks until they are.
   template <class T>
@@ -34,6 +31,11 @@ class runtime_base {
  protected:
   explicit runtime_base(std::shared_ptr<detail::engine> made) : engine_{std::move(made)} { own_engine(); }
   runtime_base(runtime_base&& other) noexcept : runtime_base{std::move(other.engine_)} {}
+
+  /// The runtime must still be whole, since callbacks may submit to it meanwhile.
+  void shut_down() noexcept {
+    if (engine_ != nullptr) engine_->shut_down();
+  }
 
   void swap_engines(runtime_base& other) noexcept {
     engine_.swap(other.engine_);
