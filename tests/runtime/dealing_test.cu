@@ -91,17 +91,18 @@ TEST_P(dealing, lets_others_pass_blocks_that_are_stuck_or_waiting) {
 }
 
 TEST_P(dealing, shows_the_progress_of_a_piece_and_drops_its_rest) {
-  auto rt = make_plain_runtime(settings());
+  auto rt = make_plain_runtime({.backend = GetParam(), .idle_timeout = 1h});
   const u32 round = 32 * (rt.info().blocks - 1);
-  const auto runs = rt.make_buffer<u32>(3 * round);
-  const batch one_stuck = rt.submit_n(gated(runs), runs.size());
+  const auto runs = rt.make_buffer<u32>(5 * round);
+  const submit_options how{.overlap = true};  // or five turns would go to crews
+  const batch one_stuck = rt.submit_n(gated(runs), runs.size(), how);
   while (one_stuck.progress() != runs.size() - 1) std::this_thread::sleep_for(1ms);
   EXPECT_EQ(one_stuck.running().at(0).unit, 0);
   gate->set(1);
   one_stuck.wait();
 
   gate->set(0);
-  const batch all_stuck = rt.submit_n(gated(runs, runs.size()), runs.size());
+  const batch all_stuck = rt.submit_n(gated(runs, runs.size()), runs.size(), how);
   while (all_stuck.running().size() < round) std::this_thread::sleep_for(1ms);
   all_stuck.cancel();
   std::this_thread::sleep_for(100ms);
@@ -109,7 +110,7 @@ TEST_P(dealing, shows_the_progress_of_a_piece_and_drops_its_rest) {
   EXPECT_THAT([&] { all_stuck.wait(); }, throws_with<batch_error>("cancelled"));
   const std::vector<u32> counted = runs.to_host();
   EXPECT_EQ(std::ranges::count(counted, 2U), all_stuck.progress());
-  EXPECT_LT(all_stuck.progress(), 2 * round);
+  EXPECT_LT(all_stuck.progress(), 4 * round);
 }
 
 }  // namespace

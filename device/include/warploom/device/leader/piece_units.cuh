@@ -27,6 +27,14 @@ WARPLOOM_FN bool may_go_on(const grid& gpu, piece& own) {
   return false;
 }
 
+/// For the CPU back end's sanitizer. The group's other warps may already be in their next units, so each sees to its
+/// own part. A unit that has the block to itself may reach beyond the last.
+inline void forbid_own_part(const grid& gpu, membership place, u32 unit_bytes) {
+  const u32 beyond = place.rank + 1 == place.warps ? unit_bytes - smaller(unit_bytes, place.warps * gpu.part_bytes) : 0;
+  if (place.lane == 0) cpu::forbid_access(shared_base() + slab_offset_of(gpu, warp_index()), gpu.part_bytes + beyond);
+  converge_warp();
+}
+
 /// Returns whether the unit has run. `task_of()` gives the task. Collective, by the unit's group.
 template <class Task, bool Wide, class TaskOf>
 WARPLOOM_FN bool run_dealt_unit(const grid& gpu, dealt_unit dealt, const TaskOf& task_of) {
@@ -63,8 +71,8 @@ WARPLOOM_FN bool run_dealt_unit(const grid& gpu, dealt_unit dealt, const TaskOf&
   task(threads, next.unit);
   place.end_unit();
   converge_warp();
+  WARPLOOM_EITHER(, forbid_own_part(gpu, place, next.header.bytes()));
   if (is_first) {
-    WARPLOOM_EITHER(, cpu::forbid_access(shared_base() + slab_offset, next.header.bytes()));
     own.count_unit();
     if (own_status().failed()) log_failure(gpu, own.job().sequence, own_status().take_failure());
   }
