@@ -164,7 +164,7 @@ TEST_F(bench_program, verifies_each_suite_of_rows_and_widths) {
   EXPECT_EQ(verified_results("--suite flows"), (counts{{"warploom", 9}, {"single-1024", 9}, {"bins", 9}}));
   EXPECT_EQ(verified_results("--suite handover"), (counts{{"warploom", 1}, {"single-1024", 1}, {"bins", 1}}));
   EXPECT_EQ(verified_results("--suite priority"), (counts{{"warploom", 1}, {"stream", 1}}));
-  EXPECT_EQ(verified_results("--suite service"), (counts{{"warploom", 2}, {"launches", 2}}));
+  EXPECT_EQ(verified_results("--suite service"), (counts{{"warploom", 2}, {"order-stream", 2}, {"launches", 2}}));
 }
 
 TEST_F(bench_program, counts_the_memory_of_a_batch_that_parking_gives_back) {
