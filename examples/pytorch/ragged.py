@@ -3,6 +3,9 @@
     ./dev build ragged_kernels && python3 examples/pytorch/ragged.py build/bin/libragged_kernels.so
 """
 
+# PyTorch need not be installed where this is checked.
+# mypy: disable-error-code=import-not-found
+
 from __future__ import annotations
 
 import argparse
