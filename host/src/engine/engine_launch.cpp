@@ -112,13 +112,11 @@ batch_handle host_engine::launch_on_lane(const task_bytes& task, packed_batch& p
 
 /// The copy may have to wait for the driver, and `cancel` must not. The lookout then hears of it after the first units.
 void host_engine::cancel_before_start(const batch_state& batch) {
-  std::packaged_task<void()> copy{[this, alive = shared_from_this(), ring = batch.home, sequence = batch.sequence] {
+  auto copy = [this, alive = shared_from_this(), ring = batch.home, sequence = batch.sequence] {
     const std::scoped_lock lock{cancelling_};
     if (!closed_) ring->cancel_on_device(sequence);
-  }};
-  const std::future<void> copied = copy.get_future();
-  start_thread("warploom-cancel", std::move(copy)).detach();
-  copied.wait_for(std::chrono::milliseconds{20});
+  };
+  call_detached("warploom-cancel", std::move(copy)).wait_for(std::chrono::milliseconds{20});
 }
 
 }  // namespace warploom::detail

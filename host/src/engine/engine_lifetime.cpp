@@ -188,14 +188,11 @@ void host_engine::destroy(host_engine* ended) noexcept try {
       ended->info_.backend == backend::cuda && (state == device_state::usable || state == device_state::in_callback);
   std::shared_ptr<host_engine> last{ended};
   if (!may_block) return;
-  std::promise<void> answer;
-  const std::future<void> answered = answer.get_future();
-  auto knock = [held = state == device_state::usable ? last : std::move(last), answer = std::move(answer)]() mutable {
+  auto knock = [held = state == device_state::usable ? last : std::move(last)]() mutable {
     held->device_->knock();
     held.reset();
-    answer.set_value();
   };
-  start_thread("warploom-end", std::move(knock)).detach();
+  const std::future<void> answered = call_detached("warploom-end", std::move(knock));
   if (state == device_state::usable) answered.wait_for(std::chrono::milliseconds{50});
 } catch (const std::exception& problem) {
   write_warning_log(problem.what());

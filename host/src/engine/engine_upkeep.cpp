@@ -21,10 +21,7 @@ void host_engine::tick() noexcept try {
 /// Whether the driver has just answered a call. It does not while a thread waits in it for the kernels to end.
 bool host_engine::driver_answers() {
   if (!upkeep_.knock.valid()) {
-    std::packaged_task<void()> knock{[this] { device_->knock(); }};
-    std::future<void> answer = knock.get_future();
-    start_thread("warploom-knock", std::move(knock)).detach();
-    upkeep_.knock = std::move(answer);
+    upkeep_.knock = call_detached("warploom-knock", [this] { device_->knock(); });
     upkeep_.knocked_at = std::chrono::steady_clock::now();
   }
   if (upkeep_.knock.wait_for(5ms) != std::future_status::ready) return false;

@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include <csignal>
+#include <future>
 #include <thread>
 
 namespace warploom::detail {
@@ -24,6 +25,15 @@ std::jthread start_thread(const char* name, Work work) {
   std::jthread thread{std::move(work)};
   pthread_setname_np(thread.native_handle(), name);
   return thread;
+}
+
+/// Makes a call that may block for long, on a thread that nobody joins. The future's destructor does not wait.
+template <class Call>
+std::future<void> call_detached(const char* name, Call call) {
+  std::packaged_task<void()> task{std::move(call)};
+  std::future<void> ended = task.get_future();
+  start_thread(name, std::move(task)).detach();
+  return ended;
 }
 
 }  // namespace warploom::detail
