@@ -35,6 +35,11 @@ WARPLOOM_FN batch_counter count_off(batch_slot& slot, i32 units, u32 finished) {
   return total;
 }
 
+/// Tells the host how far a batch has come.
+WARPLOOM_FN void show_progress(const grid& gpu, u32 sequence, batch_counter so_far) {
+  gpu.host.progress[sequence & gpu.slot_mask].store(u64{sequence} << 32 | so_far.finished());
+}
+
 /// Counts units as finished, for `batch::progress`, while they stay on the count. The caller keeps that above zero.
 WARPLOOM_FN void count_progress(batch_slot& slot, u32 finished) {
   if (finished != 0) slot.count.add(finished * batch_counter::one_finished);

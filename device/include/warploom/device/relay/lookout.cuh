@@ -26,7 +26,7 @@ WARPLOOM_FN void keep_lookout(const piece_launch& job) {
     on_first_lane([&] {
       job.host.report->started.store(job.launch);
       if (job.host.cancelled[place].load() == cancel_mark(job.sequence)) mark_cancelled(slot, job.sequence);
-      job.host.progress[place].store(u64{job.sequence} << 32 | total.finished());
+      show_progress(job, job.sequence, total);
     });
     answer_inquiry(job);
   }

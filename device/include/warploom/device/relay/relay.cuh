@@ -202,15 +202,14 @@ class relay {
     state_.reported_at = static_cast<u32>(now);
     if (lane_index() == 0) gpu_.control->relay.heartbeat.store(now);
     if (any_lane(posted_is_outgrown(gpu_))) state_.relieved = 1;
-    if (relay_memory().posted[lane_index()] != 0) show_progress(posted_sequence(state_));
+    if (relay_memory().posted[lane_index()] != 0) forward_progress(posted_sequence(state_));
     const u32 in_turn = state_.retired + lane_index();
-    if (Places && is_ahead(relay_memory().dealer.next, in_turn)) show_progress(in_turn);
+    if (Places && is_ahead(relay_memory().dealer.next, in_turn)) forward_progress(in_turn);
   }
 
   /// Scalar.
-  WARPLOOM_FN void show_progress(u32 sequence) const {
-    const batch_counter so_far{gpu_.slot(sequence).count.load()};
-    gpu_.host.progress[sequence & gpu_.slot_mask].store(u64{sequence} << 32 | so_far.finished());
+  WARPLOOM_FN void forward_progress(u32 sequence) const {
+    show_progress(gpu_, sequence, {gpu_.slot(sequence).count.load()});
   }
 
   /// The device's half of the parking handshake: say "closed", fence, and read the ring once more. The host publishes,
