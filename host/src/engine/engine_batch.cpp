@@ -63,8 +63,8 @@ std::vector<failure> host_engine::failures(batch_state& batch) {
 std::size_t host_engine::progress(batch_state& batch) {
   const u32 so_far = batch.home->progress_of(batch.sequence);
   if (!await(batch, {})) return so_far;  // which notices a fault, for a caller that loops on this alone
-  const std::optional<verdict> result = verdict_of(batch);
-  if (result || !batch.counts_on_device) return result ? result->finished : batch.count;
+  if (const std::optional<verdict> result = verdict_of(batch)) return result->finished;
+  if (!batch.counts_on_device) return batch.count;
   if (batch.captured != nullptr) return batch.home->count_of(0);
   const lock_type lock{mutex_};
   batch.home->collect(batch);

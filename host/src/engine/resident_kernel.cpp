@@ -133,7 +133,7 @@ void resident_kernel::deal_if_short(packed_batch& packed) const {
   // Beyond two turns crews balance better, which pays for their slower start only in a batch that stands alone.
   const u32 most_turns = ordered && in_flight == 0 ? 2 : 5;
   const u32 blocks = smaller(gpu.limits.blocks - 1, piece_cell::most_pieces);
-  packed.set_deal(packed.deal_in({blocks, gpu.limits.block_warps, most_turns, crowd}));
+  packed.set_deal(choose_deal(packed.units_by_width(), {blocks, gpu.limits.block_warps, most_turns, crowd}));
 }
 
 void resident_kernel::publish(packed_batch& packed, std::shared_ptr<batch_state> state, u64 order, terms asked) {

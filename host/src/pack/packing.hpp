@@ -30,8 +30,7 @@ struct packed_batch {
   bool suits_pieces(const grid& gpu) const {
     return batch.header.has(batch_flag::direct) && batch.header.marks == nullptr && !gpu.hooks_every_unit();
   }
-  /// How it would be dealt: not at all, unless the host has binned it.
-  deal deal_in(dealing_room room) const { return choose_deal(units_by_width(), room); }
+  /// Empty unless the host has binned it, so that it is not dealt.
   census units_by_width() const;
   /// For the resident kernel.
   void set_deal(deal cut);

@@ -14,6 +14,9 @@ route choose_route(const geometry& limits, const survey& found, bool spawns) {
       .arena_pages = direct ? pages : limits.arena_pages};
 }
 
+namespace {
+
+/// The same for units in device memory, of which only a bound is known.
 route guess_route(const geometry& limits, const demand& bound, need most, bool spawns) {
   const bool automatic = bound.warps == static_cast<unsigned>(auto_warps);
   const bool unset = bound.shared_bytes == 0;  // or likely to be
@@ -26,6 +29,8 @@ route guess_route(const geometry& limits, const demand& bound, need most, bool s
   if (unset) way.arena_pages = limits.arena_pages;
   return way;
 }
+
+}  // namespace
 
 ready_units guess_units(const geometry& limits, std::size_t byte_limit, bool spawns, const unmeasured_units& units) {
   if (reinterpret_cast<std::uintptr_t>(units.count_on_device) % alignof(u32) != 0) {

@@ -42,9 +42,6 @@ struct survey {
 /// those beside the rest. Placement also gets a batch that memory bounds or that spawns, and has the full arena.
 route choose_route(const geometry& limits, const survey& found, bool spawns);
 
-/// The same for units in device memory, of which only a bound is known. The device checks what this assumes.
-route guess_route(const geometry& limits, const demand& bound, need most, bool spawns);
-
 /// A `need` with no more done to it than makes it fit: `auto_warps` and the limits are left for the `surveyor`.
 struct rough_need {
   static constexpr u32 asks_for_auto = 0xffff;  ///< in place of a width
