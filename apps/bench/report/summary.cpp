@@ -129,7 +129,8 @@ void print_summary(std::span<const finding> findings, std::ostream& out) {
     if (each.at_most) target << "<= " << *each.at_most;
     if (each.at_least || each.at_most) target << (each.meets_target() ? " met" : " MISSED");
     text << std::left << std::setw(54) << each.measure << std::right << std::setw(10) << figure(each.value) + each.unit
-         << "  " << std::left << std::setw(each.remark.empty() ? 0 : 16) << target.str() << each.remark << '\n';
+         << "  " << std::left << std::setw(each.remark.empty() ? 0 : 15) << target.str()
+         << (each.remark.empty() ? "" : " ") << each.remark << '\n';
   }
   out << text.str();
 }

@@ -58,6 +58,13 @@ TEST(bench_summary, states_the_overheads_as_their_targets_do) {
   EXPECT_THAT(out.str(), testing::Not(HasSubstr("chain")));
 }
 
+TEST(bench_summary, keeps_a_long_target_apart_from_its_remark) {
+  const std::vector findings{finding{.measure = "ratio", .value = 0.5, .at_least = 1 / 1.15, .remark = "a/case"}};
+  std::ostringstream out;
+  print_summary(findings, out);
+  EXPECT_THAT(out.str(), HasSubstr(">= 0.869565 MISSED a/case"));
+}
+
 TEST(bench_summary, sets_ordinary_bodies_against_the_best_launches_and_a_single_one) {
   const std::string reverse = "ordinary/reverse/10k/small/replay";
   const std::string lookup = "ordinary/lookup/10k/small/replay";
