@@ -156,7 +156,9 @@ void host_engine::drain_and_close() noexcept {
     attempt([&] { lock_type{mutex_}, resident_.ring().abandon_unfinished(); });
     attempt([&] { wait_for_kernels(); });
     const auto launches_have_ended = [&] { return lock_type{mutex_}, retire(), launches_.is_idle(); };
-    const auto is_quiet = [&] { return launches_have_ended() && launches_.finished() && !holds_streams(); };
+    const auto is_quiet = [&] {
+      return launches_have_ended() && launches_.finished() && held_streams_.forget_passed() == 0;
+    };
     attempt([&] { wait_until(is_quiet, [&] { return fault_.device_is_dead(); }); });
     if (trace_ != nullptr) attempt([&] { trace_->write(*device_, grid_); });
   }

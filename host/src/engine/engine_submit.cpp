@@ -1,6 +1,4 @@
 // A batch's way into the ring.
-#include <bit>
-
 #include "engine/host_engine.hpp"
 #include "support/profiler_range.hpp"
 #include "support/text.hpp"
@@ -127,22 +125,7 @@ void host_engine::hold_stream(stream_handle stream, const batch_state& batch) {
   fault_.throw_if_set();
   const auto sequence = static_cast<u32>(batch.sequence);
   device_->hold_stream(stream, batch.home->layout().outcome_of(sequence), outcome::of(sequence, false).bits);
-  std::unique_ptr<stream_mark> after = device_->mark(stream);
-  std::unique_lock lock{holding_};
-  held_streams_.push_back(std::move(after));
-  const bool is_long = std::has_single_bit(held_streams_.size()) && held_streams_.size() >= 16;
-  lock.unlock();
-  if (is_long) holds_streams();
-}
-
-bool host_engine::holds_streams() {
-  std::unique_lock lock{holding_};
-  std::vector<std::unique_ptr<stream_mark>> marks = std::exchange(held_streams_, {});
-  lock.unlock();
-  std::erase_if(marks, [](const auto& each) { return each->has_passed(); });
-  lock.lock();
-  std::ranges::move(marks, std::back_inserter(held_streams_));
-  return !held_streams_.empty();
+  held_streams_.add(device_->mark(stream));
 }
 
 void host_engine::wait_for_room(lock_type& lock) {

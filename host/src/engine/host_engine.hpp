@@ -4,6 +4,7 @@
 #include <future>
 #include <memory_resource>
 
+#include "engine/held_streams.hpp"
 #include "engine/reclaimer.hpp"
 #include "engine/resident_kernel.hpp"
 #include "pack/stager.hpp"
@@ -85,8 +86,6 @@ class host_engine final : public engine {
   bool stream_is_busy(const submission& request);
   std::shared_ptr<stream_mark> mark_busy_stream(const submission& request);
   void hold_stream(stream_handle stream, const batch_state& batch);
-  /// Forgets the streams that have passed their wait, and returns whether any is left.
-  bool holds_streams();
   bool resolve_after(lock_type& lock, const submission& request, packed_batch& packed);
   void wait_for_room(lock_type& lock);
   std::shared_ptr<batch_state> make_state();
@@ -134,10 +133,7 @@ class host_engine final : public engine {
   fault_latch fault_;
   launcher launcher_;
   bool deals_;
-
-  std::mutex holding_;  ///< guards the next
-  /// After each wait of a stream, which reads the ring's memory until it has passed.
-  std::vector<std::unique_ptr<stream_mark>> held_streams_;
+  held_streams held_streams_;
 
   std::mutex cancelling_;  ///< held throughout a copy that cancels a launch; take it before `mutex_`
   std::mutex releasing_;   ///< held throughout `reclaim`; take it before `mutex_`
