@@ -4,10 +4,10 @@
 #include <future>
 #include <memory_resource>
 
-#include "engine/held_streams.hpp"
 #include "engine/reclaimer.hpp"
 #include "engine/resident_kernel.hpp"
 #include "pack/stager.hpp"
+#include "ring/held_streams.hpp"
 #include "ring/launches.hpp"
 #include "support/brief_mutex.hpp"
 #include "support/exit_guard.hpp"
