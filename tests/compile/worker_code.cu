@@ -58,12 +58,16 @@ struct heavy {
 
 struct fits : reverses<false> {};
 
-/// It spawns as well, so that its worker takes part in every protocol.
+/// It spawns as well. Beside a task that does not, its worker takes part in every protocol.
 struct may_not_fit : reverses<true> {
   __device__ void operator()(warploom::group& g, unit count, auto& next) const {
     reverse(g, count, input, output);
     next.spawn_n(*this, count / 2, *this, 0);
   }
+};
+
+struct only_spawns : empty {
+  __device__ void operator()(warploom::group&, unit count, auto& next) const { next.spawn_n(*this, count / 2); }
 };
 
 struct heavy_in_32_warps : heavy<80, 32> {};
@@ -73,7 +77,8 @@ struct heavy_in_8_warps : heavy<128, 8> {};
 void instantiate_the_workers() {
   warploom::runtime<empty>{}.park();
   warploom::runtime<fits>{}.park();
-  warploom::runtime<may_not_fit>{}.park();
+  warploom::runtime<may_not_fit, empty>{}.park();
+  warploom::runtime<only_spawns>{}.park();
   warploom::runtime<heavy_in_32_warps>{}.park();
   warploom::runtime<heavy_in_16_warps>{}.park();
   warploom::runtime<heavy_in_8_warps>{}.park();

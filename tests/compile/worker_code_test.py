@@ -19,8 +19,8 @@ def line_that(does):
 
 
 def section_of(task, text, heading, kernel="worker"):
-    """The part of `text` from the heading that names a kernel of `task` to the next heading."""
-    name = re.compile(rf"\D{len(kernel)}{kernel}IJ?{len(task)}{task}E")
+    """The part of `text` from the heading of a kernel whose first task is `task` to the next heading."""
+    name = re.compile(rf"\D{len(kernel)}{kernel}IJ?{len(task)}{task}[E\d]")
     (section,) = (part for part in text.split(heading)[1:] if name.search(part.partition("\n")[0]))
     return section
 
@@ -88,6 +88,14 @@ class worker_code:
 
     def test_the_worker_alone_spills_nothing(self):
         self.assertEqual(self.resources("empty")[1], 0, section_of("empty", self.report, "Compiling entry function"))
+
+    def test_a_worker_whose_tasks_all_spawn_has_no_code_for_pieces(self):
+        def files_of(task):
+            return {Path(file).name for each in self.worker(task).code for file, _ in each.lines}
+
+        for_pieces = {"dealer.cuh", "piece.cuh", "piece_units.cuh"}
+        self.assertLessEqual(for_pieces, files_of("may_not_fit"))
+        self.assertEqual(for_pieces & files_of("only_spawns"), set())
 
     def test_max_warps_makes_room_for_a_heavy_task(self):
         self.assertGreater(self.resources("heavy_in_32_warps")[1], 0, "the task is not heavy enough to tell")

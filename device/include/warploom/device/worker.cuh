@@ -114,23 +114,24 @@ WARPLOOM_FN bool work_as_placed(const grid& gpu, order next) {
 template <bool Places, class... Tasks>
 WARPLOOM_FN void work_until_parked(const grid& gpu) {
   constexpr bool spawns = Places && (spawning_task<Tasks, Tasks...> || ...);
+  constexpr bool deals = Places && !(spawning_task<Tasks, Tasks...> && ...);
   for (order next{start_block(gpu)};;) {
     bool exhausted = false;
     if (next.action == step::crew) {
       next = work_in_crew<Tasks...>(gpu, next);
       if (next.action != step::undecided) continue;
     } else if (next.action == step::scout) {
-      if (serve_as_scout<Places, spawns>(gpu)) {
+      if (serve_as_scout<Places, spawns, deals>(gpu)) {
         next = {step::piece};
         continue;
       }
     } else if (next.action == step::relay) {
-      relay<Places, spawns>{gpu}.serve();
+      relay<Places, spawns, deals>{gpu}.serve();
     } else if (next.action == step::stop) {
       return;
     } else if constexpr (Places) {
       if (next.action == step::run || next.action == step::assist) exhausted = work_as_placed<Tasks...>(gpu, next);
-      if (next.action == step::piece) work_in_piece<Tasks...>(gpu);
+      if (deals && next.action == step::piece) work_in_piece<Tasks...>(gpu);
       if (spawns && next.action == step::share) share_backlog(gpu);
     }
     next = on_first_lane([&] {

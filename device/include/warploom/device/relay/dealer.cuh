@@ -21,11 +21,12 @@ WARPLOOM_FN bool keeps_holding(const grid& gpu, u32 sequence, u32 now) {
 }
 
 /// Deals what it can. Returns whether the batches that can be dealt are to be kept for that.
-WARPLOOM_FN bool deal_batches(const grid& gpu, const relay_state& state, u32 now) {
+WARPLOOM_FN bool deal_batches(const grid& gpu, relay_state& state, u32 now) {
   constexpr u32 crowd = 8;
   const dealer_state dealer = relay_memory().dealer;
   const u32 first = is_ahead(dealer.next, state.retired) ? dealer.next : state.retired;
-  if (!any_lane(is_ahead(dealer.wanted_until, first) && !is_ahead(dealer.barred_until, state.retired))) return false;
+  state.may_deal = any_lane(is_ahead(dealer.wanted_until, first));
+  if (!state.may_deal || any_lane(is_ahead(dealer.barred_until, state.retired))) return false;
 
   const u32 sequence = first + lane_index();
   const u32 place = sequence & gpu.slot_mask;

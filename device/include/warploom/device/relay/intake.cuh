@@ -65,8 +65,7 @@ WARPLOOM_FN u32 take_records(const grid& gpu, relay_state& state) {
 
   const u32 sequence = state.next + lane;
   const u32 mark = lane < count ? gpu.host.cancelled[sequence & gpu.slot_mask].load() : 0;
-  // An earlier launch may have run it out of turn.
-  const bool ended = lane < count && outcome{gpu.outcome_of(sequence).load()}.ends(sequence);
+  const outcome result{lane < count ? gpu.outcome_of(sequence).load() : 0};
   record_piece pieces[rounds] = {};
   for (u32 round = 0; round < rounds; ++round) {
     const u32 index = (round * warp_size + lane) / head_pieces;
@@ -80,6 +79,7 @@ WARPLOOM_FN u32 take_records(const grid& gpu, relay_state& state) {
 
   batch_slot& slot = gpu.slot(sequence);
   const batch_header header = lane < count ? header_of(slot) : batch_header{};
+  const bool ended = result.ends(sequence);  // an earlier launch may have run it out of turn
   // Records for a later launch are taken only on the way to one that may run early.
   const bool stops = !ended && precedes(gpu.launch, header.launch) && !is_ahead(relay_memory().early_until, sequence);
   const u32 later = ballot(lane < count && gpu.solo == 0 && stops);
@@ -93,6 +93,7 @@ WARPLOOM_FN u32 take_records(const grid& gpu, relay_state& state) {
       keep(index, lane, fetch<record_piece>(from(index) + lane));
   }
   const u32 to_deal = ballot(lane < taken && header.pieces != 0);
+  if (to_deal != 0) state.may_deal = 1;
   if (to_deal != 0 && lane == highest_bit(to_deal)) relay_memory().dealer.wanted_until = sequence + 1;
   if (lane < taken && !ended) {
     prepare_slot(slot, sequence, header.count, mark == cancel_mark(sequence));

@@ -31,8 +31,8 @@ WARPLOOM_FN void appoint_relay(const grid& gpu, u32 next_sequence, u32 cancel_ep
   block_arena().set_relay_mask(bit(relay_warp));
 }
 
-/// Without `Places`, every batch is for crews. All members are collective.
-template <bool Places, bool Spawns>
+/// Without `Places`, every batch is for crews. Without `Deals`, none is dealt. All members are collective.
+template <bool Places, bool Spawns, bool Deals>
 class relay {
  public:
   WARPLOOM_FN explicit relay(const grid& gpu) : gpu_{gpu}, state_{relay_memory().saved} {}
@@ -112,9 +112,9 @@ class relay {
     bool changed = (state_.retired != state_.next && retire(gpu_, state_)) || state_.restarts != 0;
     state_.restarts = 0;
     if (behind() && take_records(gpu_, state_) != 0) changed = true;
-    if constexpr (Places) {
+    if (Deals && state_.may_deal) {
       const bool held = state_.holds;
-      state_.holds = state_.retired != state_.next && deal_batches(gpu_, state_, static_cast<u32>(now));
+      state_.holds = deal_batches(gpu_, state_, static_cast<u32>(now));
       changed = changed || (held && !state_.holds);
     }
     u32 stretches = (changed ? bit((state_.retired & gpu_.slot_mask) / warp_size) : 0) | next_overlapping();
@@ -175,8 +175,8 @@ class relay {
     ++state_.next;
     state_.busy_at = now;
     state_.in_order = header.has(batch_flag::ordered);
-    if (Places && header.pieces != 0) {
-      state_.restarts = 1;
+    if (Deals && header.pieces != 0) {
+      state_.restarts = state_.may_deal = 1;
       return on_first_lane([&] {
         mark_waiting(gpu_, state_.retired, header.has(batch_flag::ordered));
         relay_memory().dealer.wanted_until = state_.next;
@@ -204,7 +204,7 @@ class relay {
     if (any_lane(posted_is_outgrown(gpu_))) state_.relieved = 1;
     if (relay_memory().posted[lane_index()] != 0) forward_progress(posted_sequence(state_));
     const u32 in_turn = state_.retired + lane_index();
-    if (Places && is_ahead(relay_memory().dealer.next, in_turn)) forward_progress(in_turn);
+    if (Deals && is_ahead(relay_memory().dealer.next, in_turn)) forward_progress(in_turn);
   }
 
   /// Scalar.

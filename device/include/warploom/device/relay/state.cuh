@@ -27,6 +27,7 @@ struct relay_state {
   u32 restarts : 1;  ///< a batch may be ready that the next turn would not notice
   u32 relieved : 1;  ///< it is to leave the batches in flight to a later launch
   u32 at_fence : 1;  ///< the oldest batch in flight belongs to a later launch
+  u32 may_deal : 1;  ///< there may be a batch to deal
   u32 holds : 1;     ///< a batch that can be dealt is waiting for blocks
 };
 

@@ -57,8 +57,8 @@ WARPLOOM_FN void set_hungry(const grid& gpu, bool hungry) {
   scout_memory().hungry = hungry;
 }
 
-/// Without `Places`, it only starts crews: it neither places nor opens pieces.
-template <bool Places, bool Spawns>
+/// Without `Places`, it only starts crews. Without `Deals`, no piece comes.
+template <bool Places, bool Spawns, bool Deals>
 class scout {
  public:
   /// Looks once at the board and the queues, and starts what it can. Returns whether there was news. Collective.
@@ -70,7 +70,7 @@ class scout {
 
     const bool stopping = shuffle(signal, grid_signals::stop) != 0;
     const bool was_empty = block_is_empty();
-    const bool has_pieces = Places && any_lane(takes_pieces(gpu));
+    const bool has_pieces = Deals && any_lane(takes_pieces(gpu));
     if (stopping && was_empty) {
       expects_piece_ = has_pieces && last_piece_waits(gpu);
       if (!expects_piece_) leave(gpu);
@@ -171,14 +171,14 @@ class scout {
 
 /// Scouts until this warp has mail. One that leads a group takes a single look. The caller holds the
 /// role, and this gives it up. Returns whether it has opened a piece, which it must then join. Collective.
-template <bool Places, bool Spawns>
+template <bool Places, bool Spawns, bool Deals>
 WARPLOOM_FN bool serve_as_scout(const grid& gpu) {
   constexpr u32 relaxed_scout_ns = 500;
-  for (scout<Places, Spawns> watch;;) {
+  for (scout<Places, Spawns, Deals> watch;;) {
     count_progress_of_crews(gpu);
-    piece_cell dealt = Places ? next_piece(gpu, watch.expects_piece()) : piece_cell{};
-    const phase_tag fresh = watch.idle() && dealt.bits == 0 ? await_phase<Places>(gpu, dealt) : phase_tag{};
-    if (Places && dealt.bits != 0) {
+    piece_cell dealt = Deals ? next_piece(gpu, watch.expects_piece()) : piece_cell{};
+    const phase_tag fresh = watch.idle() && dealt.bits == 0 ? await_phase<Deals>(gpu, dealt) : phase_tag{};
+    if (Deals && dealt.bits != 0) {
       if constexpr (Spawns) on_first_lane([&] { set_hungry(gpu, false); });
       open_piece(gpu, dealt);
       on_first_lane([] { block_signals().leave_post(); });
