@@ -116,7 +116,6 @@ WARPLOOM_FN void work_until_parked(const grid& gpu) {
   constexpr bool spawns = Places && (spawning_task<Tasks, Tasks...> || ...);
   constexpr bool deals = Places && !(spawning_task<Tasks, Tasks...> && ...);
   for (order next{start_block(gpu)};;) {
-    bool exhausted = false;
     if (next.action == step::crew) {
       next = work_in_crew<Tasks...>(gpu, next);
       if (next.action != step::undecided) continue;
@@ -130,14 +129,18 @@ WARPLOOM_FN void work_until_parked(const grid& gpu) {
     } else if (next.action == step::stop) {
       return;
     } else if constexpr (Places) {
-      if (next.action == step::run || next.action == step::assist) exhausted = work_as_placed<Tasks...>(gpu, next);
       if (deals && next.action == step::piece) work_in_piece<Tasks...>(gpu);
       if (spawns && next.action == step::share) share_backlog(gpu);
     }
-    next = on_first_lane([&] {
-      mail message{};
-      return Places ? next_order<spawns>(gpu, next.action == step::run, exhausted) : wait_idle(message);
-    });
+    // A loop of its own keeps the code between two placed units together, for the instruction cache.
+    do {
+      bool exhausted = false;
+      if constexpr (Places) exhausted = next.is_placed() && work_as_placed<Tasks...>(gpu, next);
+      next = on_first_lane([&] {
+        mail message{};
+        return Places ? next_order<spawns>(gpu, next.action == step::run, exhausted) : wait_idle(message);
+      });
+    } while (Places && next.is_placed());
   }
 }
 

@@ -23,6 +23,8 @@ struct alignas(4) order {
   step action;
   u8 warp;   ///< the leader to assist, or the crew's keeper
   u8 place;  ///< the rank to assist at, or the crew's queue that this warp has come to
+
+  WARPLOOM_FN bool is_placed() const { return action == step::run || action == step::assist; }
 };
 
 /// Waits until there is a role to take, or mail. Mail to lead is left in `message`, with `step::undecided`.
