@@ -111,36 +111,39 @@ WARPLOOM_FN bool work_as_placed(const grid& gpu, order next) {
 }
 
 /// Without `Places`, the worker has only crews.
+///
+/// The order of the steps decides how ptxas lays them out, and which copies of a body it unrolls furthest: the first.
+/// So pieces, which are short, come last. Spawning units go through `next_order` one by one, and so lie next to that.
 template <bool Places, class... Tasks>
 WARPLOOM_FN void work_until_parked(const grid& gpu) {
   constexpr bool spawns = Places && (spawning_task<Tasks, Tasks...> || ...);
   constexpr bool deals = Places && !(spawning_task<Tasks, Tasks...> && ...);
   for (order next{start_block(gpu)};;) {
+    bool exhausted = false;
     if (next.action == step::crew) {
       next = work_in_crew<Tasks...>(gpu, next);
       if (next.action != step::undecided) continue;
     } else if (next.action == step::scout) {
-      if (serve_as_scout<Places, spawns, deals>(gpu)) {
-        next = {step::piece};
-        continue;
-      }
+      if (serve_as_scout<Places, spawns, deals>(gpu)) next = {step::piece};
     } else if (next.action == step::relay) {
       relay<Places, spawns, deals>{gpu}.serve();
     } else if (next.action == step::stop) {
       return;
+    } else if constexpr (spawns) {
+      if (next.action == step::share) share_backlog(gpu);
     } else if constexpr (Places) {
-      if (deals && next.action == step::piece) work_in_piece<Tasks...>(gpu);
-      if (spawns && next.action == step::share) share_backlog(gpu);
+      if (next.is_placed()) exhausted = work_as_placed<Tasks...>(gpu, next);
     }
-    // A loop of its own keeps the code between two placed units together, for the instruction cache.
-    do {
-      bool exhausted = false;
-      if constexpr (Places) exhausted = next.is_placed() && work_as_placed<Tasks...>(gpu, next);
-      next = on_first_lane([&] {
-        mail message{};
-        return Places ? next_order<spawns>(gpu, next.action == step::run, exhausted) : wait_idle(message);
-      });
-    } while (Places && next.is_placed());
+    if constexpr (spawns) {
+      if (next.is_placed()) exhausted = work_as_placed<Tasks...>(gpu, next);
+    }
+    if constexpr (deals) {
+      if (next.action == step::piece) work_in_piece<Tasks...>(gpu);
+    }
+    next = on_first_lane([&] {
+      mail message{};
+      return Places ? next_order<spawns>(gpu, next.action == step::run, exhausted) : wait_idle(message);
+    });
   }
 }
 
