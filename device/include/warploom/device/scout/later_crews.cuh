@@ -75,9 +75,12 @@ WARPLOOM_FN bool start_later_crew(const grid& gpu, const offer& found, const dec
   const bool serves = found.left != 0 && groups != 0;
   const u32 widest = warp_max(serves ? width : 0);
   if (widest == 0) return false;
+  // Beside the relay, some warps have only narrow groups. Each would hold a share of another queue, and the block would
+  // still have them all to run when the others end.
+  const bool lags = shy && count_bits(ballot(serves)) > 1;
   const crew_claim wanted{
       .units = serves && width == widest ? smaller(groups, divide_up(found.left, gpu.sizes.blocks)) : 0,
-      .refills = serves && !needs_relay(gpu.sizes, widest),
+      .refills = serves && !lags && !needs_relay(gpu.sizes, widest),
       .fair = divide_up(warp_sum(work_of(found.left, width)), gpu.sizes.blocks)};
   start_crew(gpu, crew_phase::preview(gpu, found.tag), wanted, recruits_for(gpu.sizes, idle, widest),
              lowest_bit(keepers), false);
