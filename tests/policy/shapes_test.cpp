@@ -55,6 +55,14 @@ void check_every_size(const architecture& on) {
   }
 }
 
+TEST(shapes, count_the_warps_of_wide_units_toward_a_dense_launch) {
+  const architecture on = hopper();
+  workload work = direct(2000, 128);
+  EXPECT_FALSE(on.shapes.best_for(work).dense);
+  work.least_warps = 16;
+  EXPECT_TRUE(on.shapes.best_for(work).dense);
+}
+
 TEST(shapes, hold_their_batch_and_fit_an_sm_of_each_architecture) {
   check_every_size({"sm_80", 108, 164, 64});
   check_every_size({"sm_86", 84, 100, 48});

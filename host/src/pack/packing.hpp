@@ -10,7 +10,7 @@
 namespace warploom::detail {
 
 inline workload workload_of(const ready_units& units, u8 type) {
-  return {units.count, units.way.arena_pages, units.way.direct, type};
+  return {units.count, units.way.arena_pages, units.way.direct, type, units.way.by_width ? 1U : units.most.warps};
 }
 
 /// A batch that is ready for the ring, and the memory that must live until it ends.

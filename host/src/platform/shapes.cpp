@@ -61,7 +61,7 @@ launch_shape shape_policy::best_for(const workload& work) const {
   if (work.count <= 1) return full();
   // Twice the warps take longer to start and to end, which a batch of a few rounds does not earn back.
   constexpr u32 least_rounds = 6;
-  const bool is_long = eager_ || work.count > least_rounds * limits_.resident_warps();
+  const bool is_long = eager_ || u64{work.count} * work.least_warps > least_rounds * limits_.resident_warps();
   const launch_shape dense = dense_shape_of(work.arena_pages);
   return is_long && dense.dense && can_run(dense, work) ? dense : shape_of(work.arena_pages, false);
 }
@@ -77,7 +77,7 @@ launch_shape shape_policy::follow(launch_shape current, const workload& work) {
   if (work.count == 0) return current;
   const launch_shape best = best_for(work);
   const bool gains = gains_much(current, best);
-  regret_ = gains ? regret_ + u64{work.count} + units_a_batch : 0;
+  regret_ = gains ? regret_ + u64{work.count} * work.least_warps + units_a_batch : 0;
   const bool worth_it = eager_ || regret_ >= u64{rounds_worth_a_change} * limits_.resident_warps();
   if (can_run(current, work) && !worth_it) return current;
   regret_ = 0;

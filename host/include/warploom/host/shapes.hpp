@@ -11,7 +11,8 @@ struct workload {
   u32 count = 0;
   u32 arena_pages = 0;  ///< the least
   bool direct = true;
-  u8 type = 0;  ///< of its task
+  u8 type = 0;          ///< of its task
+  u32 least_warps = 1;  ///< of a unit, as far as is known
 };
 
 /// What differs between the launches of a runtime.
@@ -63,7 +64,7 @@ class shape_policy {
   geometry limits_;
   bool may_be_dense_;
   bool eager_;
-  u64 regret_ = 0;  // in units
+  u64 regret_ = 0;  // in warps of units
 };
 
 }  // namespace warploom::detail
