@@ -24,9 +24,9 @@ segment_sorter::segment_sorter(backend where, const ragged_array& input, unsigne
     segments[i].count = input.offsets[i + 1] - input.offsets[i];
     longest_ = std::max(longest_, segments[i].count);
   }
-  if (group_sort::bytes(longest_) > info().max_spill_bytes) {
+  if (key_sort::bytes(longest_) > info().max_spill_bytes) {
     throw std::length_error("a segment of " + std::to_string(longest_) + " keys needs " +
-                            std::to_string(group_sort::bytes(longest_)) + " bytes; the limit is " +
+                            std::to_string(key_sort::bytes(longest_)) + " bytes; the limit is " +
                             std::to_string(info().max_spill_bytes));
   }
   segments_ = handle().make_buffer(segments);

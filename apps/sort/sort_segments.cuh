@@ -6,10 +6,12 @@
 
 #include <cstdint>
 
-#include "sort/group_sort.cuh"
+#include "common/device_math.cuh"
 #include "sort/ragged_array.hpp"
 
 namespace warploom::sort {
+
+using key_sort = group_sort<std::uint32_t>;
 
 /// The task: each unit sorts one segment.
 struct sort_segments {
@@ -24,14 +26,14 @@ struct sort_segments {
 
   /// A warp for each tile or two. Powers of two, because those groups fill a block without leaving warps over.
   __host__ __device__ demand needs(unit segment) const {
-    const unsigned tiles = (segment.count + group_sort::tile_keys - 1) / group_sort::tile_keys;
-    return {.shared_bytes = group_sort::bytes(segment.count),
+    const unsigned tiles = (segment.count + key_sort::keys_a_warp - 1) / key_sort::keys_a_warp;
+    return {.shared_bytes = key_sort::bytes(segment.count),
             .warps = app::smaller(app::larger(cuda::std::bit_floor(tiles), least_warps), most_warps)};
   }
 
   __host__ __device__ void operator()(group& g, unit segment) const {
-    const auto result = group_sort::run(g, keys + segment.first, segment.count);
-    for (auto i = g.thread_rank(); i < segment.count; i += g.num_threads()) sorted[segment.first + i] = result[i];
+    const key_sort result(g, keys + segment.first, segment.count);
+    for (auto i = g.thread_rank(); i < segment.count; i += g.num_threads()) sorted[segment.first + i] = result.key(i);
   }
 };
 

@@ -58,7 +58,7 @@ struct bitmap_accumulator {
       const std::uint32_t bit = column - row.first_column;
       mark(bitmap[bit / 32].marks, bit % 32);
     });
-    count_marks_before(g, products.scan(), bitmap, size);
+    count_marks_before(g, bitmap, size);
     products.for_each(g, [&](std::uint32_t column, double product) {
       const std::uint32_t bit = column - row.first_column;
       const word found = bitmap[bit / 32];
@@ -84,12 +84,11 @@ struct bitmap_accumulator {
     if ((marks >> bit & 1) == 0) atomic_or(&marks, 1U << bit);
   }
 
-  __host__ __device__ static void count_marks_before(group& g, const group_scan<std::uint32_t>& scan, word* bitmap,
-                                                     std::uint32_t size) {
+  __host__ __device__ static void count_marks_before(group& g, word* bitmap, std::uint32_t size) {
     const thread_range mine(g, size);
     std::uint32_t marks = 0;
     for (auto i = mine.first; i < mine.end; ++i) marks += cuda::std::popcount(bitmap[i].marks);
-    marks = scan(g, marks).before;
+    marks = g.exclusive_scan(marks, cuda::std::plus<>{});
     for (auto i = mine.first; i < mine.end; ++i) {
       bitmap[i].before = marks;
       marks += cuda::std::popcount(bitmap[i].marks);

@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "sort/group_sort.cuh"
 #include "spgemm/row_products.cuh"
 
 namespace warploom::spgemm {
@@ -27,7 +26,7 @@ class hash_accumulator {
 
   __host__ __device__ static std::size_t bytes_to_compute(const product_row& row) {
     const std::uint32_t slots = slots_for(row.entries);
-    return bytes_for<std::uint32_t, double>(slots, slots) + sort::group_sort::bytes(slots);
+    return bytes_for<std::uint32_t, double>(slots, slots) + group_sort<std::uint32_t>::bytes(slots);
   }
 
   __host__ __device__ static void compute(group& g, const product_row& row, row_products& products,
@@ -39,10 +38,10 @@ class hash_accumulator {
         g, [&](std::uint32_t column, double product) { atomic_add(&sums[table.find_or_add(column).slot], product); });
 
     // Vacant slots sort last. Looking each column up again is cheaper than carrying its sum through the sort.
-    const auto columns = sort::group_sort::run(g, table.columns_, table.slots_);
+    const group_sort<std::uint32_t> columns(g, table.columns_, table.slots_);
     for (auto i = g.thread_rank(); i < row.entries; i += g.num_threads()) {
-      out_columns[i] = columns[i];
-      out_values[i] = sums[table.find_or_add(columns[i]).slot];
+      out_columns[i] = columns.key(i);
+      out_values[i] = sums[table.find_or_add(columns.key(i)).slot];
     }
   }
 

@@ -8,8 +8,8 @@
 
 #include <cstdint>
 
-#include "spgemm/group_scan.cuh"
 #include "spgemm/layout.hpp"
+#include "spgemm/thread_range.cuh"
 
 namespace warploom::spgemm {
 
@@ -24,9 +24,7 @@ struct place_rows {
   std::int32_t* row_offsets;  ///< meaningless if `totals` says that they overflow
   row_totals* totals;
 
-  __host__ __device__ demand needs(unit) const {
-    return {.shared_bytes = group_scan<std::uint32_t>::bytes, .warps = 8};
-  }
+  __host__ __device__ demand needs(unit) const { return {.warps = 8}; }
 
   __host__ __device__ void operator()(group& g, unit tile) const {
     const std::uint32_t first = tile * rows_per_tile;
@@ -34,7 +32,7 @@ struct place_rows {
     std::uint32_t entries = 0;
     for (auto i = mine.first; i < mine.end; ++i) entries += rows[first + i].entries;
     const row_totals earlier = sum_tiles(g.warp(), tile);
-    std::uint32_t offset = earlier.entries + group_scan<std::uint32_t>(g)(g, entries).before;
+    std::uint32_t offset = earlier.entries + g.exclusive_scan(entries, cuda::std::plus<>{});
     for (auto i = mine.first; i < mine.end; ++i) {
       offset += rows[first + i].entries;
       row_offsets[first + i + 1] = offset;

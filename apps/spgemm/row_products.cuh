@@ -13,8 +13,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "spgemm/group_scan.cuh"
 #include "spgemm/layout.hpp"
+#include "spgemm/thread_range.cuh"
 
 namespace warploom::spgemm {
 
@@ -22,7 +22,7 @@ class row_products {
  public:
   /// The shared memory that the constructor takes. It is a multiple of 16, so what follows needs no padding.
   __host__ __device__ static std::size_t bytes(std::uint32_t factors) {
-    return group_scan<std::uint32_t>::bytes + bytes_for<source>(app::smaller(factors, most_staged));
+    return bytes_for<source>(app::smaller(factors, most_staged));
   }
 
   /// Collective. The row has at least one product.
@@ -31,11 +31,7 @@ class row_products {
         a_values_(a.values + row.first_factor),
         b_(b),
         factors_(row.factors),
-        scan_(g),
         sources_(g.shared<source>(app::smaller(factors_, most_staged)).data()) {}
-
-  /// A scan for the caller to use between visits.
-  [[nodiscard]] __host__ __device__ const group_scan<std::uint32_t>& scan() const { return scan_; }
 
   /// Calls `visit(column, product)` for every product, in some thread. Collective; syncs before and after the calls.
   /// A visitor that ignores the product causes no load of B's values.
@@ -76,7 +72,7 @@ class row_products {
       products += app::larger(length, 1U);
       sources_[i] = {a_values_[first + i], products, shift};
     }
-    const std::uint32_t before = scan_(g, products).before;
+    const std::uint32_t before = g.exclusive_scan(products, cuda::std::plus<>{});
     WARPLOOM_APP_NO_UNROLL
     for (std::uint32_t i = mine.first; i < mine.end; ++i) {
       sources_[i].end += before;
@@ -146,7 +142,6 @@ class row_products {
   const double* a_values_;
   csr_view b_;
   std::uint32_t factors_;
-  group_scan<std::uint32_t> scan_;
   source* sources_;
   std::uint32_t staged_ = UINT32_MAX;  // the first factor in `sources_`; most rows are staged once for all visits
 };

@@ -107,7 +107,7 @@ struct count_rows {
       const std::uint32_t found = bitmap_accumulator::suits(row.span, row.products)
                                       ? bitmap_accumulator::count(g, row, products)
                                       : hash_accumulator::count(g, row, products);
-      row.entries = products.scan()(g, found).total;
+      row.entries = g.reduce(found, cuda::std::plus<>{});
     }
     if (g.thread_rank() != 0 || row.entries == 0) return;
     rows[row.index].entries = row.entries;

@@ -1,4 +1,6 @@
 // A right program, which each macro spoils in one way. wrong_tasks_test.py lists the error that each must give.
+#include <cuda.h>
+
 #include <vector>
 
 #include <warploom/warploom.cuh>
@@ -20,6 +22,12 @@ struct task {
   char bytes[257];
 #elif defined(OWNING_TASK)
   std::vector<int> values;
+#elif defined(TENSOR_MAP)
+  CUtensorMap map;
+#elif defined(ODD_ALIGNMENT)
+  static constexpr unsigned alignment = 96;
+#elif defined(HUGE_ALIGNMENT)
+  static constexpr unsigned alignment = 2048;
 #elif defined(TOO_MANY_WARPS)
   static constexpr unsigned max_warps = 33;
 #endif

@@ -106,6 +106,20 @@ TEST(surveys, widen_a_whole_stretch_as_the_device_does_and_bound_what_a_warp_get
   }
 }
 
+TEST(routes, are_direct_for_chosen_powers_of_two_that_fill_the_grid_twice) {
+  const u32 part = large_gpu.part_pages() * page_bytes;
+  const auto is_direct = [&](u32 warps, demand last) {
+    std::vector<demand> demands(warps / 2, {2 * part, 2});
+    demands.push_back(last);
+    return choose_route(large_gpu, surveyed(large_gpu, demands).found, false).direct;
+  };
+  const u32 twice = 2 * large_gpu.resident_warps();
+  EXPECT_TRUE(is_direct(twice - 8, {8 * part, 8}));
+  EXPECT_FALSE(is_direct(twice - 10, {8 * part, 8}));
+  EXPECT_FALSE(is_direct(twice, {8 * part + 1, 8}));
+  EXPECT_FALSE(is_direct(twice, {100, 6}));
+}
+
 TEST(routes, are_direct_if_the_warps_run_out_first_and_the_widths_are_equal_or_automatic) {
   const auto route_of = [](const std::vector<demand>& demands, bool spawns = false) {
     return choose_route(large_gpu, surveyed(large_gpu, demands).found, spawns);
@@ -176,7 +190,7 @@ TEST(binning, lists_indices_in_order_at_the_width_of_the_unit) {
 
 TEST(limits, are_inclusive_and_their_errors_say_what_to_change) {
   const auto check = [](bool may_spill, std::size_t unit, demand asked) {
-    return [=] { check_demand(large_gpu, 1000, may_spill, unit, asked); };
+    return [=] { check_demand(large_gpu, 1000, 0, may_spill, unit, asked); };
   };
   EXPECT_NO_THROW(check(false, 3, {1000, 32})());
   EXPECT_NO_THROW(check(false, 3, {0, auto_warps})());

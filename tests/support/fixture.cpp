@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <iostream>
 #include <thread>
 
 namespace warploom::test {
@@ -45,6 +46,16 @@ shared_word::~shared_word() {
 
 void shared_word::await() const {
   while (word_->load() == 0) std::this_thread::yield();
+}
+
+void exit_with_error_of(const std::function<void()>& run) {
+  try {
+    run();
+  } catch (const error& problem) {
+    std::cerr << problem.what() << '\n';
+    std::_Exit(1);
+  }
+  std::_Exit(0);
 }
 
 }  // namespace warploom::test

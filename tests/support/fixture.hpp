@@ -54,6 +54,9 @@ class shared_word {
   detail::mapped_word<u32>* word_ = nullptr;
 };
 
+/// For a death test: exits with 1 and the message if `run` throws an `error`, and otherwise with 0.
+[[noreturn]] void exit_with_error_of(const std::function<void()>& run);
+
 /// Matches a callable that throws `Error` with all of `parts` in its message.
 template <class Error = error, class... Parts>
 auto throws_with(const Parts&... parts) {

@@ -39,7 +39,7 @@ host_engine::host_engine(std::unique_ptr<platform> device, const kernel& code, c
       pools_{allocate_pools(cache_, grid_)},
       shapes_{device_->facts(), grid_.limits, knobs},
       info_{describe_runtime(device_->facts(), settings.backend, grid_, shapes_.largest_dense())},
-      fault_{*device_, [this] { return explain_fault(); }},
+      fault_{*device_, [this](const std::string& cause) { return explain_fault(cause); }},
       launcher_{*device_, fault_, trace_.get()},
       deals_{!knobs.never_deal},
       resident_{*device_, cache_, launcher_, trace_.get(), grid_, shapes_, settings, knobs},
@@ -54,7 +54,7 @@ host_engine::host_engine(std::unique_ptr<platform> device, const kernel& code, c
             " bytes a unit, ", info_.registers, " registers, ", info_.local_bytes, " local bytes");
 }
 
-std::optional<std::string> host_engine::explain_fault() {
+std::optional<std::string> host_engine::explain_fault(const std::string& cause) {
   std::optional<std::string> reported;
   const auto consider = [&](const channel& ring) {
     if (!reported) reported = describe_fault(ring.layout().host.report->fault);
@@ -62,6 +62,9 @@ std::optional<std::string> host_engine::explain_fault() {
   const lock_type lock{mutex_};
   for_each_channel(consider);
   launches_.for_each_graph(consider);
+  if (!reported && sizes().guard != 0 && cause.find("illegal instruction") != std::string::npos) {
+    return "a task probably called __syncthreads, which checked mode forbids; use g.sync(), or <warploom/block.cuh>";
+  }
   return reported;
 }
 

@@ -17,7 +17,7 @@ bool fault_latch::poll() {
   }
   const std::optional<std::string> cause = device_.fault();
   if (!cause) return false;
-  const std::optional<std::string> reported = explain_();
+  const std::optional<std::string> reported = explain_(*cause);
   set(reported ? text(*reported, "; this stopped the kernel: ", *cause) : text("the device has faulted: ", *cause));
   return true;
 }

@@ -11,8 +11,8 @@ namespace warploom::detail {
 /// Thread-safe. It keeps the first fault.
 class fault_latch {
  public:
-  /// Returns what a kernel said as it stopped itself, if one did.
-  using explainer = std::function<std::optional<std::string>()>;
+  /// Given CUDA's words for a fault, returns why a kernel stopped itself, if one did.
+  using explainer = std::function<std::optional<std::string>(const std::string& cause)>;
 
   fault_latch(platform& device, explainer explain) : device_{device}, explain_{std::move(explain)} {}
 

@@ -119,7 +119,7 @@ class host_engine final : public engine {
 
   static bool has_ended(const batch_state& batch);
   std::optional<verdict> verdict_of(batch_state& batch);
-  std::optional<std::string> explain_fault();
+  std::optional<std::string> explain_fault(const std::string& cause);
 
   home_process home_;
   std::unique_ptr<platform> device_;

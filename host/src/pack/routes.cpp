@@ -5,8 +5,9 @@ namespace warploom::detail {
 route choose_route(const geometry& limits, const survey& found, bool spawns) {
   const bool spills = found.most.bytes > limits.max_shared_bytes;
   const u32 pages = spills ? most_arena_pages : arena_pages_for(limits, found.bytes_a_warp);
-  const bool even = !found.widths_differ() || !found.chosen_widths;
-  const bool direct = !spawns && even && pages <= limits.arena_pages && limits.always_places == 0;
+  const bool is_long = found.warps >= 2 * u64{limits.resident_warps()};
+  const bool has_queues = !found.widths_differ() || !found.chosen_widths || (is_long && !found.odd_widths);
+  const bool direct = !spawns && has_queues && pages <= limits.arena_pages && limits.always_places == 0;
   return {
       .direct = direct,
       .sorted = found.costs_differ() || found.widths_differ() || (found.bytes_differ() && pages > limits.arena_pages),

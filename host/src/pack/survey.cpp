@@ -1,5 +1,6 @@
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstring>
 
 #include <warploom/host/error.hpp>
@@ -88,6 +89,24 @@ void widen(automatic_widths width_of, std::span<rough_need> needs) {
   widen_each(width_of, needs);
 }
 
+/// Adds what `found` says of widths, and returns the most bytes that a warp gets. It has no integer division, so that
+/// it is vectorised. A float holds any size that fits an arena exactly.
+u32 weigh_widths(std::span<const rough_need> needs, survey& found) {
+  u32 odd = 0;
+  u32 warps = 0;
+  i32 most = 0;
+  for (const rough_need& each : needs) {
+    const u32 width = each.cost_and_warps >> 16;
+    odd |= width & (width - 1);
+    warps += width;
+    most = larger(most, same_bits<i32>(static_cast<float>(static_cast<i32>(each.bytes)) /
+                                       static_cast<float>(static_cast<i32>(width))));
+  }
+  found.odd_widths = found.odd_widths || odd != 0;
+  found.warps += warps;
+  return static_cast<u32>(std::ceil(same_bits<float>(most)));
+}
+
 bool may_ask_for(const geometry& sizes, unsigned warps) {
   return warps == auto_warps || (warps != 0 && warps <= sizes.max_warps);
 }
@@ -106,7 +125,7 @@ std::span<const std::byte> surveyor::measure(u32 first) {
     bytes_a_warp = automatic_.most_a_warp(seen.most_bytes);
   } else if (seen.least_warps != 0 && seen.most_warps <= sizes_.max_warps) {
     found_.chosen_widths = found_.chosen_widths || seen.most_warps > 1;
-    bytes_a_warp = divide_up(seen.most_bytes, seen.least_warps);
+    bytes_a_warp = seen.most_warps > 1 ? weigh_widths(rough, found_) : seen.most_bytes;
   } else {
     for (rough_need& each : rough) {
       const need asked = std::bit_cast<need>(each);
@@ -114,10 +133,10 @@ std::span<const std::byte> surveyor::measure(u32 first) {
       const u32 warps = automatic ? automatic_(asked.bytes) : asked.warps;
       const need resolved = resolve(sizes_, {asked.bytes, warps, cost_of(asked.cost)}, units_.count);
       found_.chosen_widths = found_.chosen_widths || (!automatic && warps > 1);
-      bytes_a_warp = larger(bytes_a_warp, divide_up<u32>(resolved.bytes, resolved.warps));
       each = std::bit_cast<rough_need>(resolved);
     }
     seen = find_extremes(rough);
+    bytes_a_warp = weigh_widths(rough, found_);
   }
   found_.bytes_a_warp = larger(found_.bytes_a_warp, bytes_a_warp);
   need& least = found_.least;
@@ -143,7 +162,7 @@ survey take_survey(const geometry& sizes, const host_units& units, need* needs) 
   return pass.finish();
 }
 
-void check_demand(const geometry& sizes, std::size_t byte_limit, bool may_spill, std::size_t unit,
+void check_demand(const geometry& sizes, std::size_t byte_limit, u32 padding, bool may_spill, std::size_t unit,
                   const demand& asked) {
   const unsigned warps = asked.warps;
   const std::size_t bytes = asked.shared_bytes;
@@ -153,12 +172,13 @@ void check_demand(const geometry& sizes, std::size_t byte_limit, bool may_spill,
   if (!may_ask_for(sizes, warps)) {
     throw error{text("unit ", unit, " needs ", warps, " warps, and the limit is 1 to ", sizes.max_warps)};
   }
-  if (bytes > byte_limit) {
+  if (padding > byte_limit || bytes > byte_limit - padding) {
     const char* remedy = "; a task with may_spill can go beyond it";
     if (sizes.pinned != 0) remedy = "; raise options::arena_bytes, or give the task may_spill";
     if (may_spill) remedy = "; raise options::spill_bytes";
-    throw error{
-        text("unit ", unit, " needs ", bytes, " bytes of shared memory, and the limit is ", byte_limit, remedy)};
+    const std::string padded = padding != 0 ? text(" and ", padding, " for its alignment") : "";
+    throw error{text("unit ", unit, " needs ", bytes, " bytes of shared memory", padded, ", and the limit is ",
+                     byte_limit, remedy)};
   }
 }
 

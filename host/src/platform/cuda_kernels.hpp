@@ -21,11 +21,14 @@ class cuda_kernels {
       throw error{text("a task declares ", worker_attributes_.sharedSizeBytes,
                        " bytes of static __shared__ memory, which all units of an SM would share; use group::shared")};
     }
+    if (worker_attributes_.numRegs < least_registers) {
+      throw error{"this compiler has left nothing of a worker with block code; define WARPLOOM_BLOCK_CODE_IN_CALLS"};
+    }
     workers_ = load({code.on_gpu, code.dense_on_gpu});
     for (const piece_kernel& each : code.by_pieces)
       piece_workers_.push_back({load(each.on_gpu[0]), load(each.on_gpu[1])});
     for (const void* gauge : code.gauges)
-      light_.push_back(gauge != nullptr && attributes_of(gauge).localSizeBytes == 0);
+      light_.push_back(gauge != nullptr && attributes_of(gauge).localSizeBytes <= loop_state_bytes);
   }
 
   const cudaFuncAttributes& worker_attributes() const { return worker_attributes_; }
@@ -51,6 +54,13 @@ class cuda_kernels {
  private:
   using pair = std::array<CUfunction, 2>;
 
+  /// What a loop of units holds across a body. To spill that costs a few loads a unit, and far less than half the
+  /// warps.
+  static constexpr std::size_t loop_state_bytes = 16;
+
+  /// Any worker has more. See `is_inlined_in_worker`.
+  static constexpr int least_registers = 16;
+
   static cudaFuncAttributes attributes_of(const void* symbol) {
     cudaFuncAttributes attributes{};
     check(cudaFuncGetAttributes(&attributes, symbol), "loading the worker kernel");
@@ -73,8 +83,8 @@ class cuda_kernels {
   void launch(CUfunction function, const grid& gpu, const std::byte* task, CUlaunchAttribute attribute,
               CUstream stream) const {
     void* arguments[] = {const_cast<grid*>(&gpu), const_cast<std::byte*>(task)};  // which the driver only reads
-    const CUlaunchConfig config{.gridDimX = gpu.sizes.blocks,
-                                .gridDimY = 1,
+    const CUlaunchConfig config{.gridDimX = 1,                                    // see `runs_in_worker`
+                                .gridDimY = gpu.sizes.blocks,
                                 .gridDimZ = 1,
                                 .blockDimX = gpu.sizes.block_warps * warp_size,
                                 .blockDimY = 1,

@@ -72,7 +72,7 @@ grid choose_geometry(const device_facts& facts, const kernel& code, const option
                .max_shared_bytes = max_shared_bytes,
                .guard = settings.checked ? guard_bytes : 0,
                .pinned = settings.arena_bytes != 0 ? 1U : 0U,
-               .always_places = knobs.always_place ? 1U : 0U};
+               .always_places = knobs.always_place || settings.checked ? 1U : 0U};
   gpu.limits = gpu.sizes;
   gpu.slice_ns = facts.slice_ns;
   gpu.idle_ns = settings.idle_timeout == std::chrono::nanoseconds::max() ? forever : settings.idle_timeout.count();
@@ -89,7 +89,6 @@ grid choose_geometry(const device_facts& facts, const kernel& code, const option
 }
 
 runtime_info describe_runtime(const device_facts& facts, backend where, const grid& gpu, launch_shape dense) {
-  const u32 part_bytes = dense.arena_pages / gpu.sizes.block_warps * page_bytes;
   return {.backend = where,
           .device_name = facts.name,
           .sm_count = facts.sm_count,
@@ -101,7 +100,7 @@ runtime_info describe_runtime(const device_facts& facts, backend where, const gr
           .registers = facts.registers,
           .local_bytes = facts.local_bytes,
           .dense_warps = dense.dense ? 2 * gpu.sizes.resident_warps() : 0,
-          .dense_bytes = part_bytes - smaller(part_bytes, 2 * gpu.sizes.guard)};
+          .dense_bytes = dense.arena_pages / gpu.sizes.block_warps * page_bytes};
 }
 
 }  // namespace warploom::detail

@@ -10,6 +10,8 @@ namespace {
 std::string explain(const failure& failed) {
   switch (failed.code) {
     case failure::overran_slab: return text("unit ", failed.unit, " wrote outside its shared memory");
+    case failure::left_unfinished:
+      return text("unit ", failed.unit, " left a bulk copy in flight, or an mbarrier valid, in its shared memory");
     case failure::demand_too_large:
       return text("unit ", failed.unit,
                   ", or work that it spawned, needs more bytes, warps or children than the limit");
@@ -69,6 +71,13 @@ std::optional<std::string> describe_fault(const fault_report& report) {
     case fault_kind::overrun:
       return text("unit ", report.unit, " took ", report.taken, " bytes of shared memory, but its needs() declared ",
                   report.declared);
+    case fault_kind::misaligned:
+      return text("unit ", report.unit, " took a type that is aligned to ", report.taken,
+                  " bytes; give its task `static constexpr unsigned alignment = ", report.taken, "`");
+    case fault_kind::not_inlined:
+      return "block code ran in a function that was not inlined into its task; mark it __forceinline__, or define "
+             "WARPLOOM_BLOCK_CODE_IN_CALLS";
+    case fault_kind::block_index: return "a task read blockIdx, which is not its unit's; use the unit in its place";
     case fault_kind::divergence:
       return text("only some threads of unit ", report.unit, " reached a sync() or a warp collective");
     case fault_kind::not_portable: return "a task that is not portable was spawned on the CPU back end";

@@ -13,7 +13,7 @@ namespace warploom {
 /// and batches of another runtime, must have finished with it by then. It stays valid after its runtime has gone.
 template <class T>
 class buffer {
-  static_assert(std::is_trivially_copyable_v<T>, "warploom: a buffer's elements must be trivially copyable");
+  static_assert(detail::copies_as_bytes<T>, "warploom: a buffer's elements must be trivially copyable");
 
  public:
   buffer() = default;

@@ -201,15 +201,17 @@ class runtime : public detail::runtime_base {
   detail::ready_units on_device(const device_units<typename Task::unit>& units) const {
     const detail::u32 count = detail::checked_count(units.count);
     if (count != 0 && units.data == nullptr) throw error{"device_units has a count but no data"};
-    return detail::guess_units(engine().sizes(), detail::byte_limit<Task>(info()), spawns<Task>,
-                               detail::unmeasured_units{units.data, count, units.most, units.count_on_device});
+    return detail::guess_units(
+        engine().sizes(), detail::byte_limit<Task>(info()), spawns<Task>,
+        detail::unmeasured_units{units.data, count, detail::padded<Task>(units.most), units.count_on_device});
   }
 
   template <class Task>
   detail::ready_units on_device(const device_indices& units) const {
     const detail::u32 count = detail::checked_count(units.count, detail::most_indices<typename Task::unit>);
-    return detail::guess_units(engine().sizes(), detail::byte_limit<Task>(info()), spawns<Task>,
-                               detail::unmeasured_units{nullptr, count, units.most, units.count_on_device});
+    return detail::guess_units(
+        engine().sizes(), detail::byte_limit<Task>(info()), spawns<Task>,
+        detail::unmeasured_units{nullptr, count, detail::padded<Task>(units.most), units.count_on_device});
   }
 
   template <class Task>
@@ -238,14 +240,30 @@ class runtime : public detail::runtime_base {
 
   template <class Task, class Units>
   batch send(const Task& task, const Units& units, const submit_options& how) {
-    const detail::submission request =
-        detail::access::describe(bytes_of(task), how, detail::callers_stream(how.stream));
-    return detail::access::make_batch(engine().submit(request, units));
+    return keeping(task, [&](const Task& kept) {
+      return engine().submit(detail::access::describe(bytes_of(kept), how, detail::callers_stream(how.stream)), units);
+    });
   }
 
   template <class Task, class... Units>
   batch start(const Task& task, detail::any_stream stream, const Units&... units) {
-    return detail::access::make_batch(engine().launch(bytes_of(task), units..., detail::callers_stream(stream)));
+    return keeping(task, [&](const Task& kept) {
+      return engine().launch(bytes_of(kept), units..., detail::callers_stream(stream));
+    });
+  }
+
+  /// On the host an extended lambda keeps its code on the heap, where the CPU back end needs it until the batch ends.
+  template <class Task, class Begin>
+  batch keeping(const Task& task, const Begin& begin) {
+    if constexpr (!std::is_trivially_destructible_v<Task>) {
+      if (info().backend == backend::cpu) {
+        const auto kept = std::make_shared<const Task>(task);
+        batch begun = detail::access::make_batch(begin(*kept));
+        begun.on_done([kept](const batch&) {});
+        return begun;
+      }
+    }
+    return detail::access::make_batch(begin(task));
   }
 };
 

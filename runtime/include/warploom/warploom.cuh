@@ -2,5 +2,7 @@
 #pragma once
 
 #include <warploom/device/task/atomic.cuh>
+#include <warploom/device/task/group_sort.cuh>
+#include <warploom/device/task/make_task.cuh>
 #include <warploom/runtime.cuh>
 #include <warploom/warploom.hpp>

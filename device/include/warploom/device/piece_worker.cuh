@@ -68,6 +68,7 @@ WARPLOOM_FN void bin_and_work(const piece_launch& job, const Task& task) {
 /// With `Bins`, the host has not binned the units.
 template <bool Bins, class Task>
 WARPLOOM_FN void work_on_pieces(const piece_launch& job, const Task& task) {
+  expect_block_code<Task>(job);
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   // It may have started before the last kernel of the stream has ended. So may a second kernel.
   asm volatile("griddepcontrol.wait;" ::: "memory");

@@ -17,9 +17,8 @@ constexpr u32 widest_unit() {
   return warps;
 }
 
-/// A block has at least two warps, so that the relay's block has one to lead units.
 template <class... Tasks>
-inline constexpr u32 block_threads = larger(widest_unit<Tasks...>(), 2U) * warp_size;
+inline constexpr u32 block_threads = block_warps_for(widest_unit<Tasks...>()) * warp_size;
 
 /// Clears the block's state, and says what this warp does first. The first block to arrive, whichever that is, gets the
 /// relay. A launch that cannot run what an earlier one has left in flight leaves that to the next.
@@ -48,6 +47,7 @@ WARPLOOM_FN step start_block(const grid& gpu) {
   }
   sync_group(0, gpu.sizes.block_warps, cpu::meeting::sync);
   converge_warp();
+  if (any_lane(gpu.sizes.guard != 0 && thread == 0)) forbid_block_barrier();
   return any_lane(earlier == 0 && !passes) ? step::relay : step::undecided;
 }
 
@@ -60,7 +60,7 @@ WARPLOOM_FN u32 run_crew_task(const grid& gpu, order next) {
     }
     return bin_strands<Task>(gpu, next.warp);
   } else {
-    stop_with_fault(gpu, warp_index(), fault_kind::not_portable, 0);
+    stop_with_fault(gpu, warp_index(), fault_kind::not_portable);
   }
 }
 
@@ -93,11 +93,11 @@ WARPLOOM_FN void work_in_piece(const grid& gpu) {
 }
 
 template <class Task, class... Tasks>
-WARPLOOM_FN bool run_placed_task(const grid& gpu, u32 leader, u32 rank) {
+WARPLOOM_FN bool run_placed_task(const grid& gpu, u32 leader, order next) {
   if constexpr (WARPLOOM_EITHER(true, portable_task<Task>)) {
-    return run_units<Task, Tasks...>(gpu, leader, rank);
+    return run_units<Task, Tasks...>(gpu, leader, next.action == step::run, next.place);
   } else {
-    stop_with_fault(gpu, leader, fault_kind::not_portable, 0);
+    stop_with_fault(gpu, leader, fault_kind::not_portable);
   }
 }
 
@@ -107,7 +107,7 @@ WARPLOOM_FN bool work_as_placed(const grid& gpu, order next) {
   const u32 leader = next.action == step::run ? warp_index() : next.warp;
   WARPLOOM_EITHER(, cpu::note_leader(leader));
   const u32 type = sizeof...(Tasks) == 1 ? 0 : assignment_of(leader).job().type;
-  return ((type == index_of<Tasks, Tasks...>() && run_placed_task<Tasks, Tasks...>(gpu, leader, next.place)) || ...);
+  return ((type == index_of<Tasks, Tasks...>() && run_placed_task<Tasks, Tasks...>(gpu, leader, next)) || ...);
 }
 
 /// Without `Places`, the worker has only crews.
@@ -118,7 +118,9 @@ template <bool Places, class... Tasks>
 WARPLOOM_FN void work_until_parked(const grid& gpu) {
   constexpr bool spawns = Places && (spawning_task<Tasks, Tasks...> || ...);
   constexpr bool deals = Places && !(spawning_task<Tasks, Tasks...> && ...);
-  for (order next{start_block(gpu)};;) {
+  order next{start_block(gpu)};
+  expect_block_code<Tasks...>(gpu);
+  for (;;) {
     bool exhausted = false;
     if (next.action == step::crew) {
       next = work_in_crew<Tasks...>(gpu, next);
@@ -159,11 +161,12 @@ __global__ void __launch_bounds__(block_threads<Tasks...>, 2) dense_worker(const
   work_until_parked<false, Tasks...>(gpu);
 }
 
-/// Never launched. It uses local memory only if the task's body does not fit the dense worker's registers. That worker
+/// Never launched. Its local memory shows whether the task's body fits the dense worker's registers. That worker
 /// cannot tell, since it holds the other tasks and the relay as well.
 template <class Task>
 __global__ void __launch_bounds__(most_warps* warp_size, 2) gauge(const __grid_constant__ grid gpu, order next) {
-  own_state().group_claim = run_crew_units<Task>(gpu, next.warp, next.place);
+  expect_block_code<Task>(gpu);
+  own_exchange().claim() = run_crew_units<Task>(gpu, next.warp, next.place);
 }
 
 /// What each lane of the CPU back end runs.
@@ -172,6 +175,6 @@ void cpu_worker(const grid& gpu) {
   gpu.dense != 0 ? work_until_parked<false, Tasks...>(gpu) : work_until_parked<true, Tasks...>(gpu);
 }
 
-inline void report_divergence(const grid& gpu, u32 leader) { stop_with_fault(gpu, leader, fault_kind::divergence, 0); }
+inline void report_divergence(const grid& gpu, u32 leader) { stop_with_fault(gpu, leader, fault_kind::divergence); }
 
 }  // namespace warploom::detail

@@ -29,6 +29,8 @@ struct failure {
   static constexpr int spawn_capacity_exceeded = detail::spawn_capacity_code;
   /// `count_on_device` was above its bound, so no unit ran. `unit` is that bound.
   static constexpr int count_too_large = detail::count_too_large_code;
+  /// In checked mode: the unit left a bulk load in flight, or a barrier valid that `group::shared` did not know of.
+  static constexpr int left_unfinished = detail::left_unfinished_code;
 
   friend bool operator==(const failure&, const failure&) = default;
 };

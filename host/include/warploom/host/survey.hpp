@@ -27,6 +27,8 @@ struct survey {
 
   u32 bytes_a_warp = 0;        ///< no unit has more
   bool chosen_widths = false;  ///< some unit asks for a width of its own, and for more than one warp
+  bool odd_widths = false;     ///< some unit's is no power of two
+  u64 warps = 0;               ///< of all units, but those in stretches without a chosen width
 
   bool bytes_differ() const { return least.bytes < most.bytes; }
   bool costs_differ() const { return least.cost < most.cost; }
@@ -39,7 +41,8 @@ struct survey {
 
 /// A batch goes direct if each warp's part of the arena holds its share of any unit, and its widths are all equal or
 /// automatic. A task that picks several widths itself does so because the wide units take long, and placement runs
-/// those beside the rest. Placement also gets a batch that memory bounds or that spawns, and has the full arena.
+/// those beside the rest. So it goes direct only if they are powers of two, and fill the grid several times over.
+/// Placement also gets a batch that memory bounds or that spawns, and has the full arena.
 route choose_route(const geometry& limits, const survey& found, bool spawns);
 
 /// A `need` with no more done to it than makes it fit: `auto_warps` and the limits are left for the `surveyor`.
@@ -135,7 +138,8 @@ bool same_demands(u32 count, DemandOf demand_of) {
 }
 
 /// Throws an error that names the unit and the limit, if its demand is beyond one.
-void check_demand(const geometry& sizes, std::size_t byte_limit, bool may_spill, std::size_t unit, const demand& asked);
+void check_demand(const geometry& sizes, std::size_t byte_limit, u32 padding, bool may_spill, std::size_t unit,
+                  const demand& asked);
 
 /// A bound on demands, with each field that no unit may have replaced by its limit.
 demand within_limits(const geometry& sizes, std::size_t byte_limit, demand bound);

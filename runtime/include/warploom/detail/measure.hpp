@@ -29,14 +29,14 @@ struct measurer {
 
   /// Holds copies, which the stores of the needs cannot alias.
   auto demands() const {
-    return [own = task, at = unit_at](std::size_t index) -> demand { return own.needs(at(index)); };
+    return [own = task, at = unit_at](std::size_t index) -> demand { return padded<Task>(own.needs(at(index))); };
   }
 
   /// Throws, naming the first unit whose demand is beyond a limit.
   void check(need most) const {
     const std::size_t limit = byte_limit<Task>(owner.info());
     for (std::size_t index = 0; most.bytes > limit && index < count; ++index) {
-      check_demand(owner.sizes(), limit, spilling_task<Task>, index, demands()(index));
+      check_demand(owner.sizes(), limit, padding_of<Task>, spilling_task<Task>, index, task.needs(unit_at(index)));
     }
   }
 

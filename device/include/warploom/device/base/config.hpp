@@ -14,6 +14,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 // With -G, inlining the whole worker would take minutes to compile, and 48 KB of stack a thread.
 #if defined(__CUDA_ARCH__) && !defined(__CUDACC_DEBUG__)
@@ -49,6 +50,9 @@ inline constexpr u32 all_lanes = ~0U;
 /// The most warps in a block. It equals the warp size, so that one lane can stand for each warp.
 inline constexpr u32 most_warps = 32;
 
+/// A warpgroup is four warps that start at a multiple of four. `wgmma` needs a whole one.
+inline constexpr u32 warpgroup_warps = 4;
+
 template <class T>
 WARPLOOM_FN constexpr T smaller(T a, T b) {
   return b < a ? b : a;
@@ -68,6 +72,12 @@ WARPLOOM_FN constexpr std::size_t align_up(std::size_t value, std::size_t alignm
   return divide_up(value, alignment) * alignment;
 }
 
+/// Whether a copy of its bytes will do for a copy, as it must for a kernel's parameter. `__half2` has a copy
+/// constructor of its own, and so is not trivially copyable. What owns something has a destructor.
+template <class T>
+inline constexpr bool copies_as_bytes =
+    std::is_trivially_copyable_v<T> || (std::is_trivially_destructible_v<T> && !std::is_polymorphic_v<T>);
+
 template <class To, class From>
 WARPLOOM_FN To same_bits(From from) {
   static_assert(sizeof(To) == sizeof(From));
@@ -84,6 +94,8 @@ WARPLOOM_FN constexpr bool has_bit(u32 mask, u32 index) { return (mask >> index 
 WARPLOOM_FN constexpr u32 low_bits(u32 count) { return count < 32 ? bit(count) - 1 : all_lanes; }
 
 WARPLOOM_FN constexpr bool is_power_of_two(u32 value) { return (value & (value - 1)) == 0; }
+
+WARPLOOM_FN constexpr u32 rotate_down(u32 mask, u32 by) { return mask >> by | mask << (-by & 31); }
 
 WARPLOOM_FN u32 count_bits(u32 mask) {
 #ifdef __CUDA_ARCH__
@@ -109,6 +121,15 @@ WARPLOOM_FN u32 highest_bit(u32 mask) {
 #else
   return 31 - __builtin_clz(mask);
 #endif
+}
+
+/// The index of the set bit that has `skipped` others below it.
+WARPLOOM_FN u32 nth_bit(u32 mask, u32 skipped) {
+  u32 index = 0;
+  for (u32 step = 16; step != 0; step /= 2) {
+    if (count_bits(mask & (bit(index + step) - 1)) <= skipped) index += step;
+  }
+  return index;
 }
 
 }  // namespace warploom::detail

@@ -21,6 +21,7 @@ WARPLOOM_FN T object_from(const void* bytes) {
   union storage {  // T need not be default-constructible
     T value;
     WARPLOOM_FN storage() {}
+    WARPLOOM_FN ~storage() {}  // NOLINT(performance-trivially-destructible): on the host, a lambda has a destructor
   } result;
   std::memcpy(static_cast<void*>(&result.value), bytes, sizeof(T));
   return result.value;
@@ -90,7 +91,7 @@ template <std::size_t Alignment, class T>
 WARPLOOM_FN void put(void* to, const T& object) {
 #ifdef __CUDA_ARCH__
   as_words<T, Alignment> copy{};
-  std::memcpy(copy.words, &object, sizeof(T));
+  std::memcpy(copy.words, static_cast<const void*>(&object), sizeof(T));
   *static_cast<as_words<T, Alignment>*>(to) = copy;
 #else
   std::memcpy(to, &object, sizeof(T));

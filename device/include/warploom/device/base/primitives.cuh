@@ -13,7 +13,21 @@ namespace warploom::detail {
 extern __shared__ __align__(128) std::byte block_memory[];
 
 WARPLOOM_FN std::byte* shared_base() { return WARPLOOM_EITHER(block_memory, cpu::current.shared); }
-WARPLOOM_FN u32 block_index() { return WARPLOOM_EITHER(blockIdx.x, cpu::current.block); }
+
+WARPLOOM_FN u32 block_index() { return WARPLOOM_EITHER(blockIdx.y, cpu::current.block); }
+
+// The comments in the assembly tell cmake/check_tasks.py which instructions are the worker's own.
+
+/// Unlike the next two, it costs nothing unless it is used.
+WARPLOOM_FN u32 thread_index() {
+#ifdef __CUDA_ARCH__
+  u32 thread;
+  asm("mov.u32 %0, %%tid.x; // warploom" : "=r"(thread));
+  return thread;
+#else
+  return cpu::current.warp * warp_size + cpu::current.lane;
+#endif
+}
 
 // These two are volatile. Otherwise the compiler works out all that any role derives from them when the kernel starts,
 // and holds it in some ten registers, which the body then lacks.
@@ -32,7 +46,7 @@ WARPLOOM_FN u32 lane_index() {
 WARPLOOM_FN u32 warp_index() {
 #ifdef __CUDA_ARCH__
   u32 thread;
-  asm volatile("mov.u32 %0, %%tid.x;" : "=r"(thread));
+  asm volatile("mov.u32 %0, %%tid.x; // warploom" : "=r"(thread));
   __builtin_assume(thread < most_warps * warp_size);
   return thread / warp_size;
 #else
@@ -80,20 +94,34 @@ WARPLOOM_FN void converge_warp() {
 WARPLOOM_FN void sync_group(u32 barrier, u32 warps, [[maybe_unused]] cpu::meeting kind) {
 #if defined(__CUDA_ARCH__) && defined(__CUDACC_DEBUG__)
   // With -G the assembler lets the parts of a diverged warp arrive one by one, and each counts as the whole.
-  asm volatile("bar.warp.sync 0xffffffff; barrier.sync %0, %1;" ::"r"(barrier), "r"(warps * warp_size) : "memory");
+  asm volatile("bar.warp.sync 0xffffffff; barrier.sync %0, %1; // warploom" ::"r"(barrier), "r"(warps * warp_size)
+               : "memory");
 #elif defined(__CUDA_ARCH__)
-  asm volatile("barrier.sync %0, %1;" ::"r"(barrier), "r"(warps * warp_size) : "memory");
+  asm volatile("barrier.sync %0, %1; // warploom" ::"r"(barrier), "r"(warps * warp_size) : "memory");
 #else
   cpu::barrier(kind, barrier, warps);
 #endif
 }
 
-/// The `value` of lane `source`, for any trivially copyable type.
+/// How many threads vote yes, at a named barrier that they all reach this way. GPU only.
+__device__ __forceinline__ u32 count_votes(u32 barrier, u32 threads, bool vote) {
+  u32 count;
+#ifdef __CUDACC_DEBUG__
+  __syncwarp();  // see `sync_group`
+#endif
+  asm volatile("{ .reg .pred yes; setp.ne.u32 yes, %3, 0; barrier.red.popc.u32 %0, %1, %2, yes; } // warploom"
+               : "=r"(count)
+               : "r"(barrier), "r"(threads), "r"(u32{vote})
+               : "memory");
+  return count;
+}
+
+/// The `value` of lane `source`, for any type that can be copied as bytes.
 template <class T>
 WARPLOOM_FN T shuffle(T value, u32 source) {
   using piece = WARPLOOM_EITHER(u32, u64);
   piece pieces[divide_up(sizeof(T), sizeof(piece))] = {};
-  std::memcpy(pieces, &value, sizeof(T));
+  std::memcpy(pieces, static_cast<const void*>(&value), sizeof(T));
   for (piece& part : pieces) {
     part = WARPLOOM_EITHER(__shfl_sync(all_lanes, part, static_cast<int>(source)),
                            cpu::meet(cpu::meeting::shuffle, part)[source % warp_size]);
@@ -138,6 +166,10 @@ WARPLOOM_FN u32 warp_or(u32 value) {
 #undef WARPLOOM_FOLD
 
 WARPLOOM_FN bool any_lane(bool vote) { return ballot(vote) != 0; }
+
+/// A value that all lanes have. Afterwards the assembler knows so: a branch on it keeps the warp converged, and it can
+/// lie in one of the warp's uniform registers. Collective.
+WARPLOOM_FN u32 uniform(u32 value) { return warp_or(value); }
 
 WARPLOOM_FN u32 warp_max(u32 value) { return ~warp_min(~value); }
 

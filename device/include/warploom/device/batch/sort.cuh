@@ -7,6 +7,7 @@
 #include <warploom/device/base/primitives.cuh>
 #include <warploom/device/batch/queue_counter.cuh>
 #include <warploom/device/batch/slot.cuh>
+#include <warploom/device/policy/alignment.hpp>
 #include <warploom/device/policy/bins.hpp>
 #include <warploom/device/policy/shares.hpp>
 
@@ -178,7 +179,7 @@ class binner {
 
   WARPLOOM_FN need pull_raw(u32 index) const {
     const auto each = raw_unit<unit>(header_, index);
-    const demand asked = fetch<Task, 16>(slot_.batch.payload).needs(each);
+    const demand asked = padded<Task>(fetch<Task, 16>(slot_.batch.payload).needs(each));
     return make_entry(index, each, resolve(gpu_.limits, asked, header_.count));
   }
 

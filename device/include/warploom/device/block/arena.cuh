@@ -14,6 +14,9 @@ inline constexpr u8 no_queue = 0xff;
 inline constexpr u8 no_barrier = 0xff;
 inline constexpr u32 barrier_count = 16;
 
+/// In checked mode no group gets barrier 0: see `forbid_block_barrier`.
+WARPLOOM_FN u32 first_barrier(const geometry& sizes) { return sizes.guard != 0 ? 1 : 0; }
+
 /// Where a slab lies in the arena.
 struct slab {
   u32 bits;
@@ -119,7 +122,7 @@ class arena {
   /// Collective, under the lock.
   WARPLOOM_FN hole find_holes(slab own, u32 arena_pages) {
     const bool used = own.pages() != 0;
-    slab_starts_[lane_index()] = used ? own.first_page() : ~0U;
+    slab_starts_[lane_index()] = static_cast<u16>(used ? own.first_page() : ~0U);
     converge_warp();
     const u32 first = used ? own.first_page() + own.pages() : 0;
     u32 pages = arena_pages - first;
@@ -139,7 +142,7 @@ class arena {
 
   grant grants_[most_warps];
   block_word<u32> requests_[most_warps];
-  alignas(16) u32 slab_starts_[most_warps];
+  alignas(16) u16 slab_starts_[most_warps];
   block_word<u32> lock_;
   block_word<u32> next_turn_;
   block_word<u32> relay_mask_;

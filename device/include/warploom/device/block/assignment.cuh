@@ -35,6 +35,7 @@ class assignment {
   WARPLOOM_FN range claimed() const { return claimed_; }              ///< those that have not yet run
   WARPLOOM_FN u32 ready_position() const { return ready_position_; }  ///< after `mail::popped`
   WARPLOOM_FN bool has_run() const { return has_run_; }               ///< since `begin`
+  WARPLOOM_FN u32 spill_chunk() const { return spill_chunk_; }        ///< the first, while a unit spills
   WARPLOOM_FN bool chained() const { return chain_ != 0; }
 
   // For whoever makes the grant.
@@ -69,6 +70,7 @@ class assignment {
   WARPLOOM_FN void note_run(u32 units) { has_run_ = has_run_ || units != 0; }
   WARPLOOM_FN void note_claim(claim_state claims) { claims_ = claims; }
   WARPLOOM_FN void note_report(u32 now) { claims_.reported_at = now; }
+  WARPLOOM_FN void note_spill(u32 chunk) { spill_chunk_ = static_cast<u8>(chunk); }
   WARPLOOM_FN void shorten_chain() { --chain_; }
   WARPLOOM_FN void let_go_of_node() { job_.kind = work_kind::let_go; }
 
@@ -83,6 +85,7 @@ class assignment {
   u32 ready_position_;
   bool has_run_;
   u8 chain_;
+  u8 spill_chunk_;
 };
 
 WARPLOOM_FN assignment& assignment_of(u32 warp) { return warp_map::assignment::as<assignment>(shared_base(), warp); }

@@ -35,13 +35,14 @@ WARPLOOM_FN unit_status& status_of(u32 leader) { return warp_map::status::as<uni
 WARPLOOM_FN unit_status& own_status() { return status_of(warp_index()); }
 
 /// Stops the kernel, after telling the host why. Any number of threads may call this at once.
-[[noreturn]] WARPLOOM_FN void stop_with_fault(const grid& gpu, u32 leader, fault_kind kind, u64 taken) {
+[[noreturn]] WARPLOOM_FN void stop_with_fault(const grid& gpu, u32 leader, fault_kind kind, u64 taken = 0,
+                                              u32 declared = 0) {
   constexpr u32 telling = 1;
   constexpr u32 told = 2;
   if (gpu.control->faulting.compare_exchange(0, telling) == 0) {
     fault_report& report = gpu.host.report->fault;
     report.unit = status_of(leader).unit().index();
-    report.declared = status_of(leader).unit().bytes();
+    report.declared = declared;
     report.taken = taken;
     release_fence<scope::system>();
     report.kind.store(static_cast<u32>(kind));  // publishes [fault]

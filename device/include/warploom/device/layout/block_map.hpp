@@ -31,7 +31,9 @@ struct warp_map {
   using status = lineage::then<16>;         // block/
   using unreported = status::then<8>;       // batch/
   using stale_claim = unreported::then<8>;  // leader/
-  using leader = stale_claim::then<12>;     // leader/
+  using exchange = stale_claim::then<8>;    // task/
+  using started_at = exchange::then<4>;     // leader/
+  using leader = started_at::then<2>;       // leader/
   using stack = leader::then<2>;            // spawn/
   static_assert(stack::end <= bytes);
 
@@ -44,9 +46,10 @@ struct warp_map {
 
 struct block_map {
   using warps = region<0, most_warps * warp_map::bytes>;
-  using arena = warps::then<800>;             // block/
+  using arena = warps::then<736>;             // block/
   using mailboxes = arena::then<128>;         // block/
-  using chime = mailboxes::then<8>;           // block/
+  using block_code = mailboxes::then<80>;     // task/
+  using chime = block_code::then<8>;          // block/
   using scout_signals = chime::then<28>;      // block/
   using prefetched = scout_signals::then<4>;  // block/
   using dry_queue = prefetched::then<4>;      // leader/

@@ -47,7 +47,8 @@ class any_number {
   T value_;
 };
 
-inline constexpr std::size_t largest_alignment = 16;
+/// The most that a task's `alignment` can be.
+inline constexpr std::size_t largest_alignment = 1024;
 
 }  // namespace detail
 
@@ -68,7 +69,8 @@ struct demand {
 template <class... T, class... Counts>
 WARPLOOM_FN constexpr std::size_t bytes_for(Counts... counts) {
   static_assert(sizeof...(T) == sizeof...(Counts), "warploom: bytes_for takes one count for each type");
-  static_assert(((alignof(T) <= detail::largest_alignment) && ...), "warploom: slabs are aligned to 16 bytes at most");
+  static_assert(((alignof(T) <= detail::largest_alignment) && ...),
+                "warploom: slabs are aligned to 1,024 bytes at most");
   // Capped, so that an absurd or negative count stays absurd and cannot wrap around to a small total.
   constexpr std::size_t cap = std::size_t{1} << 44;
   std::size_t bytes = 0;

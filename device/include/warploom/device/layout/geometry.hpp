@@ -23,7 +23,7 @@ struct geometry {
   u32 max_shared_bytes;   ///< the largest unit that fits the arena
   u32 guard;              ///< `guard_bytes` in checked mode, else zero
   u32 pinned = 0;         ///< nonzero if `options::arena_bytes` has set the arena
-  u32 always_places = 0;  ///< nonzero if a test has closed the direct path
+  u32 always_places = 0;  ///< nonzero in checked mode, or if a test has closed the direct path
 
   WARPLOOM_FN u32 resident_warps() const { return blocks * block_warps; }
   /// What each warp owns of the arena, on the direct path.

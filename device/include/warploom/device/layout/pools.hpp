@@ -21,6 +21,7 @@ inline constexpr int overran_slab_code = std::numeric_limits<int>::min();
 inline constexpr int demand_too_large_code = overran_slab_code + 1;
 inline constexpr int spawn_capacity_code = overran_slab_code + 2;
 inline constexpr int count_too_large_code = overran_slab_code + 3;
+inline constexpr int left_unfinished_code = overran_slab_code + 4;
 
 struct trace_event {
   u64 started;

@@ -54,9 +54,10 @@ struct trouble_report {
   mapped_word<u32> count;      ///< what a `count_source` showed, troubled or not
 };
 
-enum class fault_kind : u32 { none, overrun, divergence, not_portable };
+enum class fault_kind : u32 { none, overrun, misaligned, divergence, not_portable, not_inlined, block_index };
 
-/// Why the kernel stopped itself. Written by the one thread that wins `grid_control::faulting`.
+/// Why the kernel stopped itself. Written by the one thread that wins `grid_control::faulting`. Block code, which has
+/// no grid at hand, writes only `kind`.
 struct alignas(64) fault_report {
   mapped_word<u32> kind;  ///< a `fault_kind`, written last
   u32 unit;

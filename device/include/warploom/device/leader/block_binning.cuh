@@ -85,7 +85,7 @@ WARPLOOM_FN void bin_stint(const piece_launch& job, const Task& task) {
   } else if (index < count) {
     const bool staged = job.header.form == unit_form::staged;
     const unit each = staged ? staged_unit<unit>(job.header, index) : raw_unit<unit>(job.header, index);
-    needed = staged ? staged_need(job.header, index) : resolve(job.limits, task.needs(each), count);
+    needed = staged ? staged_need(job.header, index) : resolve(job.limits, padded<Task>(task.needs(each)), count);
     entry = entry_of<unit>::made_from(index, each, needed);
   }
   const u32 key = index < count ? block_key(job, needed) : block_bins::none;

@@ -80,11 +80,9 @@ WARPLOOM_FN bool check_on_crew(const grid& gpu, crew& team, order back) {
 }
 
 WARPLOOM_FN void after_crew_unit(const grid& gpu, const crew& team) {
-  const entry_header unit = own_status().unit();
-  if (gpu.sizes.guard != 0) check_guards(shared_base() + slab_offset_of(gpu, warp_index()), unit.bytes());
   on_first_lane([&] {
     const slab part = own_grant().memory;
-    const slab memory = slab::of(part.first_page(), part.pages() * unit.warps());
+    const slab memory = slab::of(part.first_page(), part.pages() * own_status().unit().warps());
     after_unit(gpu, {team.job().sequence, memory, team.job().type, true});
   });
 }

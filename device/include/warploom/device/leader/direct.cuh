@@ -22,9 +22,7 @@ struct crew_stop {
 };
 
 /// Where a group's slab starts, in bytes from the start of shared memory.
-WARPLOOM_FN u32 slab_offset_of(const grid& gpu, u32 leader) {
-  return arena_offset + leader * gpu.part_bytes + gpu.sizes.guard;
-}
+WARPLOOM_FN u32 slab_offset_of(const grid& gpu, u32 leader) { return arena_offset + leader * gpu.part_bytes; }
 
 template <class Unit>
 WARPLOOM_FN fetched_unit<Unit> fetch_for_crew(const auto& team, const crew_work& job, u32 at, u32 width) {
@@ -49,26 +47,23 @@ WARPLOOM_FN bool needs_check(const grid& gpu, const crew& team) {
   return check_is_due(gpu.slice_ns, static_cast<u32>(nanoseconds()), team.checked_at());
 }
 
-/// What the leading warp does before its group runs a unit. Collective.
+/// What the leading warp does before its group runs a unit.
 WARPLOOM_FN void begin_crew_unit(const grid& gpu, const crew_work& job, const membership& place, entry_header unit) {
-  if (place.lane == 0) {
-    status_of(place.leader).set_unit(unit);
-    show_unit(gpu, place.leader, job.sequence, unit);
-  }
-  if (job.has_hooks) before_unit(gpu, shared_base() + slab_offset_of(gpu, place.leader), unit.bytes());
+  if (place.lane != 0) return;
+  status_of(place.leader).set_unit(unit);
+  show_unit(gpu, place.leader, job.sequence, unit);
+  if (job.has_hooks) own_start_time() = static_cast<u32>(nanoseconds());
 }
 
 /// Runs units of one queue, as one of a group of `width` warps. Units of one warp get a copy of the body to themselves,
 /// in which the number of threads is a constant. Collective.
 template <class Task, bool Wide>
 WARPLOOM_FN u32 run_share(const grid& gpu, crew& team, u32 queue, u32 width) {
-  const u32 warp = warp_index();
-  const u32 rank = !Wide ? 0 : is_power_of_two(width) ? warp & (width - 1) : warp % width;
-  const membership place{warp - rank, rank, Wide ? width : 1, (warp - rank) / 2, lane_index()};
-  WARPLOOM_EITHER(__builtin_assume(Wide == (place.warps != 1)), );
-  const bool leads = !Wide || any_lane(rank == 0);  // a vote, so that the assembler knows that the lanes agree
+  const auto place =
+      membership::on_direct_path<Wide>(Wide ? uniform(warp_index()) : warp_index(), Wide ? uniform(width) : 1);
+  const bool leads = place.leads;
   const u32 slab_offset = slab_offset_of(gpu, place.leader);
-  u32& group_claim = leader_state_of(place.leader).group_claim;
+  u32& group_claim = exchange_of(place.leader).claim();
   const auto unit_at = [&](const crew_work& job, u32 at) {
     return fetch_for_crew<typename Task::unit>(team, job, at, place.warps);
   };
@@ -103,9 +98,7 @@ WARPLOOM_FN u32 run_share(const grid& gpu, crew& team, u32 queue, u32 width) {
     converge_warp();
     // Any earlier, and the dense worker would have to spill.
     const auto task = fetch_arguments<Task, 16>(gpu.slot(job.sequence).batch.payload);
-    group threads{gpu, place, slab_offset, next.header.bytes(), nullptr};
-    task(threads, next.unit);
-    place.end_unit();
+    call_body(gpu, task, next.unit, place, {slab_offset, next.header.bytes()});
     converge_warp();
     WARPLOOM_EITHER(, cpu::forbid_access(shared_base() + slab_offset, leads ? next.header.bytes() : 0));
     // Only after a unit, so that the crew gets on even if a check takes longer than the time until the next.

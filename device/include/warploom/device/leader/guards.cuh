@@ -1,7 +1,8 @@
-// Checked mode: poison in a unit's memory before it runs, and a look at the guards around it afterwards.
+// Checked mode: poison in a unit's memory before it runs, and a look at that memory and its guards afterwards.
 #pragma once
 
 #include <warploom/device/block/faults.cuh>
+#include <warploom/device/task/memory.cuh>
 
 namespace warploom::detail {
 
@@ -28,6 +29,38 @@ WARPLOOM_FN void check_guards(std::byte* memory, u32 bytes) {
     if (damaged(at) || damaged(guard_bytes + bytes + at)) own_status().fail(overran_slab_code);
   }
   on_first_lane([&] { WARPLOOM_EITHER(, cpu::forbid_access(first, bytes + 2 * guard_bytes)); });
+}
+
+/// Fails the unit if its memory changes after its end: a bulk copy arrives, or a barrier that was still valid leaves
+/// its cache. Only Hopper and later have either. Collective, by the leader.
+WARPLOOM_FN void check_stillness([[maybe_unused]] reserved_memory memory) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  constexpr u32 patience_ns = 10'000;
+  auto* words = reinterpret_cast<u64*>(shared_base() + memory.offset);
+  const u32 count = memory.bytes / sizeof(u64);
+  u64 change = 0;
+  WARPLOOM_KEEP_ROLLED
+  for (u32 at = lane_index(); at < count; at += warp_size) change += *static_cast<volatile u64*>(words + at);
+  for (const u64 since = nanoseconds(); nanoseconds() - since < patience_ns;) nap(patience_ns / 4);
+  WARPLOOM_KEEP_ROLLED
+  for (u32 at = lane_index(); at < count; at += warp_size) {
+    invalidate_barrier(words + at);
+    change -= *static_cast<volatile u64*>(words + at);
+  }
+  if (change != 0) own_status().fail(left_unfinished_code);
+  converge_warp();
+#endif
+}
+
+WARPLOOM_FN void check_memory(reserved_memory memory) {
+  check_guards(memory.at(0), memory.bytes);
+  if (memory.spill == nullptr) check_stillness(memory);
+}
+
+/// Makes a `__syncthreads` an illegal instruction, where it would wait for warps that never come. It uses barrier 0,
+/// and the GPU faults if warps disagree on how many a barrier is to wait for. Collective, by one warp.
+WARPLOOM_FN void forbid_block_barrier() {
+  WARPLOOM_EITHER(asm volatile("barrier.arrive 0, 64; // warploom" :: : "memory"), );
 }
 
 }  // namespace warploom::detail

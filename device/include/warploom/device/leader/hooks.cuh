@@ -42,7 +42,7 @@ WARPLOOM_FN void trace_unit(const grid& gpu, const unit_origin& from) {
   const u64 position = gpu.pool.counters->trace_events.add(1);
   if (position >= gpu.pool.trace_capacity) return;
   const u64 now = nanoseconds();
-  const u32 length = static_cast<u32>(now) - own_state().started_at;
+  const u32 length = static_cast<u32>(now) - own_start_time();
   const entry_header unit = own_status().unit();
   gpu.pool.trace[position] = {.started = now - length,
                               .nanoseconds = length,

@@ -6,8 +6,10 @@
 #include <warploom/device/block/scout_signals.cuh>
 #include <warploom/device/leader/guards.cuh>
 #include <warploom/device/leader/spill.cuh>
+#include <warploom/device/leader/state.cuh>
 #include <warploom/device/policy/widths.hpp>
 #include <warploom/device/spawn/spawner.cuh>
+#include <warploom/device/task/block_code.cuh>
 
 namespace warploom::detail {
 
@@ -29,7 +31,7 @@ WARPLOOM_FN auto fetch_unit(const grid& gpu, const Task& task, u32 leader, const
   using unit = typename Task::unit;
   const auto spawned = [&](const unit& each) -> fetched_unit<unit> {
     const lineage& from = lineage_of(leader);
-    return {entry_header::of(from.root, resolve(gpu.limits, task.needs(each), from.siblings)), each};
+    return {entry_header::of(from.root, resolve(gpu.limits, padded<Task>(task.needs(each)), from.siblings)), each};
   };
   if constexpr (std::is_integral_v<unit>) {
     if (job.kind == work_kind::indices) return {{job.each.bits | at}, static_cast<unit>(at)};
@@ -55,39 +57,51 @@ WARPLOOM_FN bool hoards(const grid& gpu, const assignment& own, entry_header uni
 /// Wakes as many of the group as the unit is wide. Collective.
 WARPLOOM_FN void call_group(u32 warps) {
   converge_warp();  // they will read what lane 0 has written
-  const u32 others = own_grant().members.load() & ~bit(warp_index());
-  const u32 rank = rank_in(others) + 1;
-  const bool called = has_bit(others, lane_index()) && rank < warps;
-  if (called) block_mail().send(lane_index(), mail::to_assist(warp_index(), rank));
+  const u32 leader = warp_index();
+  const u32 first = first_warp_of(leader, warps);
+  const u32 members = own_grant().members.load();
+  const u32 rank = count_bits(rotate_down(members, first) & low_bits((lane_index() - first) % most_warps));
+  const bool called = has_bit(members & ~bit(leader), lane_index()) && rank < warps;
+  if (called) block_mail().send(lane_index(), mail::to_assist(leader, rank));
   on_first_lane([] { block_chime().ring(); });
 }
 
+/// Runs a unit, and returns when nothing of it can touch its memory again. Collective, by its group.
 template <class Task, class... Tasks>
-WARPLOOM_FN void call_body(const grid& gpu, const Task& task, const typename Task::unit& unit, membership place,
-                           u32 slab_offset, u32 bytes, std::byte* spill) {
-  group threads{gpu, place, slab_offset, bytes, spill};
+WARPLOOM_FN void call_body(const grid& gpu, const Task& task, const typename Task::unit& unit, const membership& place,
+                           reserved_memory reserved) {
+  group_state state{unit_memory{reserved.aligned<Task>(), alignment_of<Task>}};
+  group threads{gpu, place, state};
+  if constexpr (states_alignment<Task>) order_before_async_copies();
+  if constexpr (runs_block_code<Task>) enter_block_code(place);
   if constexpr (spawning_task<Task, Tasks...>) {
-    spawner<Tasks...> next{gpu, threads};
+    spawner<Tasks...> next{gpu, place};
     task(threads, unit, next);
   } else {
     task(threads, unit);
   }
+  if (state.memory.is_used()) finish_async_copies();
+  if constexpr (runs_block_code<Task>) {
+    leave_block_code(place);
+  } else {
+    place.end_unit();
+  }
+  if (state.memory.may_hold_barriers()) {
+    state.memory.invalidate_barriers(place);
+    place.end_unit();
+  }
 }
 
-WARPLOOM_FN std::byte* unit_memory(const grid& gpu, bool spills) {
-  return spills ? spill_of(gpu, warp_index()) : shared_base() + own_assignment().room().slab_offset;
-}
-
-/// What a leader does before a unit that has hooks. Collective.
-WARPLOOM_FN void before_unit(const grid& gpu, std::byte* memory, u32 bytes) {
-  if (lane_index() == 0) own_state().started_at = static_cast<u32>(nanoseconds());
-  if (gpu.sizes.guard != 0) poison_memory(memory, bytes);
+/// That of the unit that this placed leader is running.
+WARPLOOM_FN reserved_memory own_memory(const grid& gpu, u32 bytes, bool spills) {
+  return {own_assignment().room().slab_offset, bytes, spills ? spill_of(gpu, warp_index()) : nullptr};
 }
 
 /// What a placed leader does before a unit that is wide, spills, or has hooks. Collective.
 WARPLOOM_FN void prepare_unit(const grid& gpu, entry_header unit, bool spills) {
   if (spills) on_first_lane([&] { take_spill(gpu); });
-  before_unit(gpu, unit_memory(gpu, spills), unit.bytes());
+  if (lane_index() == 0) own_start_time() = static_cast<u32>(nanoseconds());
+  if (gpu.sizes.guard != 0) poison_memory(own_memory(gpu, unit.bytes(), spills).at(0), unit.bytes());
   if (unit.warps() != 1) call_group(unit.warps());
 }
 

@@ -39,16 +39,12 @@ inline void forbid_own_part(const grid& gpu, membership place, u32 unit_bytes) {
 template <class Task, bool Wide, class TaskOf>
 WARPLOOM_FN bool run_dealt_unit(const grid& gpu, dealt_unit dealt, const TaskOf& task_of) {
   piece& own = block_piece();
-  const u32 warp = warp_index();
-  const u32 width = Wide ? dealt.width : 1;
-  const u32 rank = !Wide ? 0 : is_power_of_two(width) ? warp & (width - 1) : warp % width;
-  const membership place{warp - rank, rank, width, (warp - rank) / 2, lane_index()};
-  WARPLOOM_EITHER(__builtin_assume(Wide == (place.warps != 1)), );
-  const bool is_first = rank == 0 && place.lane == 0;
+  const auto place = membership::on_direct_path<Wide>(warp_index(), dealt.width);
+  const bool is_first = place.rank == 0 && place.lane == 0;
   const u32 slab_offset = slab_offset_of(gpu, place.leader);
 
   const crew_work job = own.job();
-  const auto next = fetch_for_crew<typename Task::unit>(own, job, dealt.entry, width);
+  const auto next = fetch_for_crew<typename Task::unit>(own, job, dealt.entry, place.warps);
   decltype(auto) task = task_of();
   u32 runs = is_first && may_go_on(gpu, own);
   if (runs != 0) {
@@ -56,9 +52,9 @@ WARPLOOM_FN bool run_dealt_unit(const grid& gpu, dealt_unit dealt, const TaskOf&
     show_unit(gpu, place.leader, job.sequence, next.header);
   }
   if constexpr (Wide) {
-    if (is_first) leader_state_of(place.leader).group_claim = runs;
+    if (is_first) exchange_of(place.leader).claim() = runs;
     place.sync(cpu::meeting::sync);
-    runs = leader_state_of(place.leader).group_claim;
+    runs = exchange_of(place.leader).claim();
   }
   converge_warp();
   if (!any_lane(runs != 0)) {
@@ -67,9 +63,7 @@ WARPLOOM_FN bool run_dealt_unit(const grid& gpu, dealt_unit dealt, const TaskOf&
   }
 
   WARPLOOM_EITHER(, cpu::note_leader(place.leader));
-  group threads{gpu, place, slab_offset, next.header.bytes(), nullptr};
-  task(threads, next.unit);
-  place.end_unit();
+  call_body(gpu, task, next.unit, place, {slab_offset, next.header.bytes()});
   converge_warp();
   WARPLOOM_EITHER(, forbid_own_part(gpu, place, next.header.bytes()));
   if (is_first) {

@@ -4,7 +4,6 @@
 #include <warploom/device/batch/slot.cuh>
 #include <warploom/device/block/assignment.cuh>
 #include <warploom/device/block/faults.cuh>
-#include <warploom/device/leader/state.cuh>
 #include <warploom/device/policy/pacing.hpp>
 
 namespace warploom::detail {
@@ -19,7 +18,7 @@ WARPLOOM_FN u64 spill_mask_for(const grid& gpu, u32 bytes) {
 
 /// The chunks that a leader holds. To AddressSanitizer they are forbidden only while held, and only by their holder.
 WARPLOOM_FN std::byte* held_chunks(const grid& gpu, u32 leader) {
-  return gpu.pool.spill + std::size_t{leader_state_of(leader).spill_chunk} * gpu.pool.spill_chunk_bytes;
+  return gpu.pool.spill + std::size_t{assignment_of(leader).spill_chunk()} * gpu.pool.spill_chunk_bytes;
 }
 
 WARPLOOM_FN std::size_t held_bytes(const grid& gpu, u32 leader) {
@@ -35,7 +34,7 @@ WARPLOOM_FN bool try_to_take_chunks(const grid& gpu, u64 chunks) {
   if ((used & chunks << first) != 0) return false;
   if (held.compare_exchange(used, used | chunks << first) != used) return false;  // reads [spill]
   acquire_fence<scope::device>();                                                 // acquires [spill]
-  own_state().spill_chunk = static_cast<u8>(first);
+  own_assignment().note_spill(first);
   return true;
 }
 
@@ -60,7 +59,7 @@ WARPLOOM_FN std::byte* spill_of(const grid& gpu, u32 leader) { return held_chunk
 
 WARPLOOM_FN void give_back_spill(const grid& gpu) {
   WARPLOOM_EITHER(, cpu::allow_access(held_chunks(gpu, warp_index()), held_bytes(gpu, warp_index())));
-  const u64 chunks = spill_mask_for(gpu, own_status().unit().bytes()) << own_state().spill_chunk;
+  const u64 chunks = spill_mask_for(gpu, own_status().unit().bytes()) << own_assignment().spill_chunk();
   release_fence<scope::device>();
   gpu.pool.counters->spill_chunks.keep_bits(~chunks);  // publishes [spill]
 }

@@ -18,17 +18,16 @@ enum class pause : u8 {
 
 /// Written by lane 0.
 struct leader_state {
-  u32 group_claim;  ///< in a crew or a piece: what this warp has claimed, for the rest of its group to read
-  u32 started_at;   ///< of a unit that has hooks; the low half of the clock
-  bool leading;
   pause paused;
-  u8 spill_chunk;
+  bool leading : 1;
   bool relayed : 1;  ///< the relay has had its turn since it last helped with a unit
   bool placed : 1;   ///< its last work was not in a crew or a piece
 };
 
-WARPLOOM_FN leader_state& leader_state_of(u32 warp) { return warp_map::leader::as<leader_state>(shared_base(), warp); }
-WARPLOOM_FN leader_state& own_state() { return leader_state_of(warp_index()); }
+WARPLOOM_FN leader_state& own_state() { return warp_map::leader::as<leader_state>(shared_base(), warp_index()); }
+
+/// When this warp's unit started, if it has hooks: the low half of the clock.
+WARPLOOM_FN u32& own_start_time() { return warp_map::started_at::as<u32>(shared_base(), warp_index()); }
 
 /// What the counter showed, while the warp is paused for a stale claim.
 WARPLOOM_FN queue_reading& own_stale_claim() {

@@ -18,7 +18,7 @@ WARPLOOM_FN void resume(const grid& gpu) {
   } else {
     if (self.paused == pause::refused) {
       const range claimed = own_assignment().claimed();
-      self.started_at = static_cast<u32>(nanoseconds());
+      own_start_time() = static_cast<u32>(nanoseconds());
       own_status().fail(demand_too_large_code);
       advance(1, {claimed.begin + 1, claimed.end});
     }

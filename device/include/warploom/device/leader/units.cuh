@@ -11,11 +11,10 @@ namespace warploom::detail {
 /// state machine. This is the hot loop: all lanes run it together, and it keeps little but its range in registers.
 /// Returns whether the leader has nothing left to find.
 template <class Task, class... Tasks>
-WARPLOOM_FN bool run_units(const grid& gpu, u32 leader, u32 rank) {
+WARPLOOM_FN bool run_units(const grid& gpu, u32 leader, bool leads, u32 assists_at) {
   constexpr bool spawns = (spawning_task<Tasks, Tasks...> || ...);
   assignment& lead = assignment_of(leader);
   unit_status& status = status_of(leader);
-  const bool leads = rank == 0;
   const auto task = fetch_arguments<Task, 16>(lead.job().task);
   range claimed = lead.claimed();
   u32 count = 0;
@@ -33,7 +32,7 @@ WARPLOOM_FN bool run_units(const grid& gpu, u32 leader, u32 rank) {
     const bool spills = spilling_task<Task> && too_large && header.bytes() <= gpu.pool.max_spill_bytes;
     if (leads) {
       const u32 bytes = spills ? gpu.sizes.max_shared_bytes : header.bytes();
-      const bool fits = (static_cast<i32>(bytes) <= room.slab_bytes) & (header.warps() <= room.group_warps);
+      const bool fits = (static_cast<i32>(bytes) <= room.slab_bytes) & group_suits(room.group_warps, header.warps());
       if (lane_index() == 0) {
         status.set_unit(header);
         lead.keep(claimed);
@@ -48,15 +47,14 @@ WARPLOOM_FN bool run_units(const grid& gpu, u32 leader, u32 rank) {
     }
 
     // Two copies of the body, so that the one for units that fit keeps its ld.shared.
-    const membership place{leader, rank, header.warps(), block_arena().grant_of(leader).barrier, lane_index()};
+    const auto place = membership::as_placed(leader, leads, assists_at, header.warps());
     if (spills) {
       std::byte* const spill = spill_of(gpu, leader);
       WARPLOOM_EITHER(__builtin_assume(spill != nullptr), );
-      call_body<Task, Tasks...>(gpu, task, next.unit, place, room.slab_offset, header.bytes(), spill);
+      call_body<Task, Tasks...>(gpu, task, next.unit, place, {0, header.bytes(), spill});
     } else {
-      call_body<Task, Tasks...>(gpu, task, next.unit, place, room.slab_offset, header.bytes(), nullptr);
+      call_body<Task, Tasks...>(gpu, task, next.unit, place, {room.slab_offset, header.bytes()});
     }
-    place.end_unit();
     converge_warp();
     if (!leads) return false;
 
@@ -66,7 +64,7 @@ WARPLOOM_FN bool run_units(const grid& gpu, u32 leader, u32 rank) {
     WARPLOOM_EITHER(, cpu::forbid_access(shared_base() + lead.room().slab_offset, spills ? 0 : header.bytes()));
     if constexpr (spawning_task<Task, Tasks...>) claimed.end = lead.claimed().end;
     if (status.failed() | job.has_hooks | spills) {
-      if (gpu.sizes.guard != 0) check_guards(unit_memory(gpu, spills), status.unit().bytes());
+      if (gpu.sizes.guard != 0) check_memory(own_memory(gpu, status.unit().bytes(), spills).template aligned<Task>());
       if (spills && lane_index() == 0) give_back_spill(gpu);
       reason = pause::after_unit;
       break;

@@ -63,7 +63,7 @@ WARPLOOM_FN u32 slab_pages(const geometry& sizes, u32 bytes) {
 
 /// The arena in which each warp owns `bytes_a_warp`. If that is within the limits, the warps run out before the memory.
 WARPLOOM_FN u32 arena_pages_for(const geometry& limits, u32 bytes_a_warp) {
-  return divide_up(bytes_a_warp + 2 * limits.guard, page_bytes) * limits.block_warps;
+  return divide_up(bytes_a_warp, page_bytes) * limits.block_warps;
 }
 
 /// The queue of a unit on the direct path, in a batch whose widths differ.

@@ -10,6 +10,7 @@
 #include <warploom/device/block/assignment.cuh>
 #include <warploom/device/block/mailboxes.cuh>
 #include <warploom/device/block/scout_signals.cuh>
+#include <warploom/device/policy/warpgroups.hpp>
 #include <warploom/device/policy/widths.hpp>
 
 namespace warploom::detail {
@@ -35,10 +36,14 @@ WARPLOOM_FN bool hand_over(const grid& gpu, u32 giver, u32 sequence, const batch
   const bool waits = space.request_of(lane_index()) != 0 || space.keepers() != 0;
   if (any_lane(leads | waits | (gives && warps >= gpu.sizes.block_warps))) return false;
   if (gives) {
-    // The relay is warp 0. The scout would be slow to read its mail, so start after it if the group fits there.
-    const u32 leader = block_signals().scout_warp() == 1 && warps + 2 <= gpu.sizes.block_warps ? 2 : 1;
+    // The relay is warp 0, and this unit or a later one may need its leader's warpgroup. The scout would be slow to
+    // read its mail.
+    const u32 room = gpu.sizes.block_warps - warps;
+    const u32 first = room >= warpgroup_warps ? warpgroup_warps + (room > warpgroup_warps ? 1 : 0) : 1;
+    const u32 leader = block_signals().scout_warp() == first && first < room ? first + 1 : first;
+    const u32 members = low_bits(warps) << first_warp_of(leader, warps);
     const u32 pages = slab_pages(gpu.sizes, header.most.bytes);
-    space.give(leader, low_bits(warps) << leader, slab::of(0, pages), {}, no_queue, warps > 1 ? 0 : no_barrier);
+    space.give(leader, members, slab::of(0, pages), {}, no_queue, warps > 1 ? first_barrier(gpu.sizes) : no_barrier);
     assignment& target = assignment_of(leader);
     target.begin(gpu, footprint::of(pages, warps), 0, 0, 0);
     target.take(describe_phase(gpu, phase_tag::of(sequence, phase::placed, false), sequence, header), {0, 1});

@@ -3,6 +3,7 @@
 
 #include <warploom/device/block/arena.cuh>
 #include <warploom/device/policy/quotas.hpp>
+#include <warploom/device/policy/warpgroups.hpp>
 #include <warploom/device/scout/offer.cuh>
 
 namespace warploom::detail {
@@ -38,15 +39,18 @@ WARPLOOM_FN u32 lay_out_block(const grid& gpu, const offer& found, u32 live) {
 
   // Lane i now stands for group i. The widest and largest come first, and those that overflow the block are left out.
   const footprint size = shuffle(found.most(), queue);
-  const u32 taken = wanted ? size.pages() << 12 | size.warps() : 0;
-  // The relay is warp 0, so the groups start after it.
-  const u32 before = running_sum(taken) - taken + count_bits(block_arena().relay_mask());
+  // If any group takes warpgroups, so do all that may come before it, and the relay, which is warp 0.
+  const u32 slack = any_lane(wanted && takes_warpgroups(size.warps())) ? warpgroup_warps - 1 : 0;
+  const u32 span = size.warps() > 2 ? (size.warps() + slack) & ~slack : size.warps();
+  const u32 taken = wanted ? size.pages() << 12 | span : 0;
+  const u32 before = running_sum(taken) - taken + (block_arena().relay_mask() != 0 ? 1 + slack : 0);
   const u32 leader = before & low_bits(12);
   const u32 first_page = before >> 12;
-  const bool fits =
+  const bool has_room =
       wanted && leader + size.warps() <= gpu.sizes.block_warps && first_page + size.pages() <= gpu.sizes.arena_pages;
-  const u32 wide = ballot(fits && size.warps() > 1);
-  const u32 barrier = size.warps() > 1 ? rank_in(wide) : no_barrier;
+  const u32 wide = ballot(has_room && size.warps() > 1);
+  const u32 barrier = size.warps() > 1 ? first_barrier(gpu.sizes) + rank_in(wide) : no_barrier;
+  const bool fits = has_room && barrier != barrier_count;
   if (fits) {
     const slab memory = slab::of(first_page, size.pages());
     block_arena().give(leader, low_bits(size.warps()) << leader, memory, found.tag, queue, barrier);

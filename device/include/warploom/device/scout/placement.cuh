@@ -12,30 +12,37 @@
 
 namespace warploom::detail {
 
-/// Serves requests in the order they were made. Returns false if one is left waiting.
+/// Serves requests in the order they were made. One that lacks only its own warpgroup keeps that, and lets later ones
+/// pass. Returns false if any is left waiting.
 WARPLOOM_FN bool serve_requests(placer& space, decision& made) {
   const u32 request = block_arena().request_of(lane_index());
-  u32 waiting = ballot(request != 0);
-  if (waiting == 0) return true;
+  const u32 askers = ballot(request != 0);
+  if (askers == 0) return true;
   const u32 turn = shuffle(block_arena().next_turn(), 0);
   const u32 place_in_line = ((request >> footprint::width) - turn) & low_bits(32 - footprint::width);
-  for (; waiting != 0; waiting &= ~made.served) {
+  for (u32 waiting = askers; waiting != 0;) {
     const u32 oldest =
         warp_min(has_bit(waiting, lane_index()) ? place_in_line * warp_size + lane_index() : ~0U) % warp_size;
     const footprint size{shuffle(request, oldest) & low_bits(footprint::width)};
-    const u32 others = space.recruits(size.warps()) & ~bit(oldest);
-    const u32 helpers = size.warps() - 1;
-    if (!has_bit(space.free_warps(), oldest) || !space.has_group_of(size.warps()) ||
-        space.room_for(size.pages()) == 0) {
-      made.recall = ballot(space.claims());
-      made.signals |= scout_signal::reserved | scout_signal::starved;
-      return false;
+    const u32 core = warps_around(oldest, size.warps());
+    const u32 others = space.recruits(size.warps()) & ~core;
+    const u32 helpers = size.warps() - count_bits(core);
+    if (count_bits(others) < helpers || !space.has_barrier_for(size.warps()) || space.room_for(size.pages()) == 0)
+      break;
+    waiting &= ~bit(oldest);
+    if (!space.can_have(core)) {
+      space.withhold(core);
+      continue;
     }
-    const u32 preferred = count_bits(others & ~waiting) >= helpers ? others & ~waiting : others;
-    made.served |= space.grant_groups(1, size, first_bits(preferred, helpers) | bit(oldest), bit(oldest), {}, no_queue);
+    const u32 unhurried = takes_warpgroups(size.warps()) ? whole_warpgroups(others & ~waiting) : others & ~waiting;
+    const u32 members = core | first_bits(count_bits(unhurried) >= helpers ? unhurried : others, helpers);
+    made.served |= space.grant_groups(1, size, members, bit(oldest), {}, no_queue);
     if (lane_index() == oldest) block_arena().clear_request(oldest);
   }
-  return true;
+  if ((askers & ~made.served) == 0) return true;
+  made.recall = ballot(space.claims());
+  made.signals |= scout_signal::reserved | scout_signal::starved;
+  return false;
 }
 
 /// Gives idle warps the block's share of the ready queue. Started work comes before new work, so if too few are idle,
@@ -43,7 +50,10 @@ WARPLOOM_FN bool serve_requests(placer& space, decision& made) {
 WARPLOOM_FN void serve_ready_queue(const geometry& sizes, u32 available, placer& space, decision& made) {
   const u32 share = divide_up(available, sizes.blocks);
   const u32 count = smaller(share, count_bits(space.free_warps()));
-  made.popping = space.grant_groups(count, footprint::of(0, 1), space.free_warps(), all_lanes, {}, no_queue);
+  // An item may turn out to need its leader's warpgroup, so a few get one each, and none the relay's.
+  const u32 apart = space.free_warps() & first_of_each_warpgroup;
+  const u32 pool = count <= count_bits(apart) ? apart : space.free_warps();
+  made.popping = space.grant_groups(count, footprint::of(0, 1), pool, all_lanes, {}, no_queue);
   made.recall |= first_bits(ballot(space.claims()), share - count);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <warploom/device/block/arena.cuh>
+#include <warploom/device/policy/warpgroups.hpp>
 
 namespace warploom::detail {
 
@@ -13,7 +14,8 @@ class placer {
     const u32 members = block_arena().acquire_members(lane_index());
     relay_ = block_arena().relay_mask();
     free_ = low_bits(block_warps_) & ~warp_or(members | relay_ | block_arena().keepers());
-    barriers_ = warp_or(members != 0 && own.barrier != no_barrier ? bit(own.barrier) : 0);
+    barriers_ =
+        warp_or(members != 0 && own.barrier != no_barrier ? bit(own.barrier) : 0) | low_bits(first_barrier(sizes));
     hole_ = block_arena().find_holes(members != 0 ? own.memory : slab{}, sizes.arena_pages);
     if (members != 0) queue_ = own.queue;
   }
@@ -22,15 +24,25 @@ class placer {
   WARPLOOM_FN u32 widest_hole() const { return warp_max(hole_.pages); }
 
   /// The warps that a group of this width can draw on. The relay joins only a group that cannot do without it.
-  WARPLOOM_FN u32 recruits(u32 warps) const { return warps == block_warps_ && free_ != 0 ? free_ | relay_ : free_; }
+  WARPLOOM_FN u32 recruits(u32 warps) const {
+    const u32 idle = warps == block_warps_ && free_ != 0 ? free_ | relay_ : free_;
+    return takes_warpgroups(warps) ? whole_warpgroups(idle) : idle;
+  }
+
+  /// Whether none of these has work. The relay's warp counts, for a leader in its warpgroup.
+  WARPLOOM_FN bool can_have(u32 warps) const { return (warps & ~(free_ | relay_)) == 0; }
+
+  /// Keeps these out of the rest of this round.
+  WARPLOOM_FN void withhold(u32 warps) { free_ &= ~warps; }
 
   /// How many groups of this width there are warps and barriers for. Barriers run out only beside a crew.
   WARPLOOM_FN u32 groups_of(u32 warps) const {
     return smaller(count_bits(recruits(warps)) / warps, warps > 1 ? barrier_count - count_bits(barriers_) : most_warps);
   }
   WARPLOOM_FN bool has_group_of(u32 warps) const {
-    return warps <= count_bits(recruits(warps)) && (warps <= 1 || barriers_ != low_bits(barrier_count));
+    return warps <= count_bits(recruits(warps)) && has_barrier_for(warps);
   }
+  WARPLOOM_FN bool has_barrier_for(u32 warps) const { return warps <= 1 || barriers_ != low_bits(barrier_count); }
 
   /// How many slabs of this size the holes take.
   WARPLOOM_FN u32 room_for(u32 pages) const { return pages == 0 ? most_warps : warp_sum(hole_.pages / pages); }
@@ -44,6 +56,9 @@ class placer {
     const u32 pages = size.pages();
     const u32 warps = size.warps();
     u32 leaders = 0;
+    // Those that leave the most warpgroups whole.
+    const u32 loose = first_bits(pool & ~whole_warpgroups(pool), count * warps);
+    pool = loose | first_bits(pool & ~loose, count * warps - count_bits(loose));
     while (count != 0) {
       const u32 source = choose_hole(pages);
       const hole chosen = shuffle(hole_, source);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <warploom/device/spawn/sharing.cuh>
-#include <warploom/device/task/group.cuh>
+#include <warploom/device/task/membership.cuh>
 #include <warploom/device/task/traits.hpp>
 
 namespace warploom::detail {
@@ -44,7 +44,7 @@ WARPLOOM_FN void end_spawn(const grid& gpu, u32 index, u32 children, u8 child_ty
 template <class... Tasks>
 class spawner {
  public:
-  WARPLOOM_FN spawner(const grid& gpu, const group& parent) : grid_{gpu}, parent_{parent} {}
+  WARPLOOM_FN spawner(const grid& gpu, const membership& parent) : grid_{gpu}, parent_{parent} {}
 
   /// Adds one unit.
   template <class Task>
@@ -73,6 +73,7 @@ class spawner {
   template <class Task>
   WARPLOOM_FN static constexpr u8 type_of() {
     static_assert(listed_in<Task, Tasks...>, "warploom: a spawned task must be listed in runtime<...>");
+    static_assert(std::is_trivially_destructible_v<Task>, "warploom: a portable task with a lambda cannot be spawned");
     return index_of<Task, Tasks...>();
   }
 
@@ -90,8 +91,8 @@ class spawner {
 
   template <std::size_t MostChildren, class Fill>
   WARPLOOM_FN void add(std::size_t children, u8 child_type, u8 last_type, Fill fill) {
-    parent_.sync();
-    if (parent_.thread_rank() != 0 || (children == 0 && last_type == node::no_type)) return;
+    parent_.sync(cpu::meeting::sync);
+    if (!parent_.leads || parent_.lane != 0 || (children == 0 && last_type == node::no_type)) return;
     if (children > MostChildren) {
       own_status().fail(demand_too_large_code);
     } else if (const u32 index = begin_spawn(grid_); index != node::none) {
@@ -101,7 +102,7 @@ class spawner {
   }
 
   const grid& grid_;
-  const group& parent_;
+  const membership& parent_;
 };
 
 }  // namespace warploom::detail

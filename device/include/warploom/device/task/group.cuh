@@ -4,73 +4,82 @@
 #include <cuda/std/span>
 
 #include <warploom/device/block/faults.cuh>
-#include <warploom/device/task/warp.cuh>
+#include <warploom/device/task/collectives.cuh>
+#include <warploom/device/task/memory.cuh>
 
 namespace warploom {
 namespace detail {
 
-/// Where one warp stands in the group that runs a unit.
-struct membership {
-  u32 leader;
-  u32 rank;
-  u32 warps;
-  u32 barrier;
-  u32 lane;
-
-  WARPLOOM_FN void sync(cpu::meeting kind) const {
-    if (warps == 1) {
-      sync_warp(kind);
-    } else {
-      sync_group(barrier, warps, kind);
-    }
-  }
-
-  /// Waits for the whole group to end its unit. The assembler may move the wait for this warp's lanes that a barrier or
-  /// `converge_warp` implies above the body's last store, which other lanes may be waiting for. It does not move
-  /// `sync_warp`, so that comes first.
-  WARPLOOM_FN void end_unit() const {
-    sync_warp(cpu::meeting::unit_end);
-    if (warps != 1) sync_group(barrier, warps, cpu::meeting::unit_end);
-  }
+/// What a body changes through its group, and so what all copies of the group share.
+struct group_state {
+  unit_memory memory;
+  collectives together;
 };
 
 }  // namespace detail
 
-/// The warps that run one unit, and its shared memory. Valid only during the call that receives it.
+/// The warps that run one unit, and its shared memory. Valid only during the call that receives it. A copy stands for
+/// the same group, so it can be passed by value, as cooperative groups are.
 class group {
  public:
-  /// Made by the worker. `spill` is null for a unit that fits the arena.
-  WARPLOOM_FN group(const detail::grid& grid, detail::membership place, detail::u32 slab_offset, detail::u32 bytes,
-                    std::byte* spill)
-      : grid_{grid}, place_{place}, offset_{slab_offset}, declared_{bytes}, spill_{spill} {}
+  /// Made by the worker.
+  WARPLOOM_FN group(const detail::grid& grid, detail::membership place, detail::group_state& state)
+      : grid_{grid}, place_{place}, state_{state} {}
 
-  group(const group&) = delete;
-  group& operator=(const group&) = delete;
-
-  WARPLOOM_FN unsigned thread_rank() const { return place_.rank * detail::warp_size + place_.lane; }
-  WARPLOOM_FN unsigned num_threads() const { return place_.warps * detail::warp_size; }
+  WARPLOOM_FN unsigned thread_rank() const { return place_.thread_rank(); }
+  WARPLOOM_FN unsigned num_threads() const { return place_.threads(); }
+  WARPLOOM_FN unsigned size() const { return num_threads(); }
   WARPLOOM_FN unsigned warp_rank() const { return place_.rank; }
   WARPLOOM_FN unsigned num_warps() const { return place_.warps; }
-  WARPLOOM_FN warploom::warp warp() const { return {}; }
+  WARPLOOM_FN warploom::warp warp() const { return {place_.rank, place_.warps}; }
 
   /// Waits for every thread of the group, and orders their accesses to memory.
   WARPLOOM_FN void sync() const { place_.sync(detail::cpu::meeting::sync); }
 
-  /// The next `count` uninitialised elements of the unit's memory. All threads make the same calls.
-  /// Taking more than `needs` declared stops the kernel, and `wait()` then throws.
+  /// The next `count` uninitialised elements of the unit's memory. All threads make the same calls. Any `cuda::barrier`
+  /// in a `T` is invalidated when the unit ends.
+  ///
+  /// Taking more than `needs` declared stops the kernel, and `wait()` then throws. So does a `T` that is aligned to
+  /// more than both 128 bytes and the task's `alignment`.
   template <class T>
   WARPLOOM_FN cuda::std::span<T> shared(detail::any_number<std::size_t> count) {
-    const detail::u64 first = detail::align_up(taken_, alignof(T));
-    const detail::u64 end = first + bytes_for<T>(std::size_t{count});
-    if (end > declared_ && count != 0) {
-      detail::stop_with_fault(grid_, place_.leader, detail::fault_kind::overrun, end);
+    detail::unit_memory& memory = state_.memory;
+    if (alignof(T) > detail::page_bytes && alignof(T) > memory.alignment()) {
+      detail::stop_with_fault(grid_, place_.leader, detail::fault_kind::misaligned, alignof(T));
     }
-    taken_ = static_cast<detail::u32>(end);
-    const auto start = static_cast<detail::u32>(first);
-    std::byte* piece = spill_ != nullptr ? spill_ + start : detail::shared_base() + (offset_ + start);
-    WARPLOOM_EITHER(, detail::cpu::allow_access(piece, end - first));
-    return {reinterpret_cast<T*>(piece), std::size_t{count}};
+    const detail::u64 first = memory.next(alignof(T));
+    const detail::u64 end = first + bytes_for<T>(std::size_t{count});
+    if (end > memory.declared() && count != 0) {
+      detail::stop_with_fault(grid_, place_.leader, detail::fault_kind::overrun, end, memory.declared());
+    }
+    return {memory.take<T>(static_cast<detail::u32>(first), static_cast<detail::u32>(end)), std::size_t{count}};
   }
+
+  // All threads make each of the next calls together. They are as a warp's, and do not stand in for `sync()`.
+
+  template <class T, class Op>
+  WARPLOOM_FN T reduce(T value, Op op) const {
+    return state_.together.reduce(place_, value, op);
+  }
+
+  template <class T, class Op>
+  WARPLOOM_FN T inclusive_scan(T value, Op op) const {
+    return state_.together.inclusive_scan(place_, value, op);
+  }
+
+  template <class T, class Op>
+  WARPLOOM_FN T exclusive_scan(T value, Op op) const {
+    return state_.together.exclusive_scan(place_, value, op);
+  }
+
+  /// The value of the thread of this rank, which all threads agree on.
+  template <class T>
+  WARPLOOM_FN T broadcast(T value, unsigned rank) const {
+    return state_.together.broadcast(place_, value, rank);
+  }
+
+  WARPLOOM_FN bool any(bool vote) const { return state_.together.any(place_, vote); }
+  WARPLOOM_FN bool all(bool vote) const { return !any(!vote); }
 
   /// Marks the unit as failed with the first `code` that any of its threads gives, and returns.
   /// Every thread must still reach each `sync()`.
@@ -79,10 +88,7 @@ class group {
  private:
   const detail::grid& grid_;
   detail::membership place_;
-  detail::u32 offset_;
-  detail::u32 declared_;
-  detail::u32 taken_ = 0;
-  std::byte* spill_;
+  detail::group_state& state_;
 };
 
 }  // namespace warploom

@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include <warploom/device/layout/record.hpp>
+#include <warploom/device/policy/alignment.hpp>
 
 namespace warploom {
 class group;
@@ -78,10 +79,12 @@ constexpr bool check_task() {
   constexpr bool wrong = sizeof(Task) == 0;  // false, but only once instantiated
   if constexpr (!requires { typename Task::unit; }) {
     static_assert(wrong, "warploom: a task needs a member type unit");
-  } else if constexpr (!std::is_trivially_copyable_v<Task> || !std::is_trivially_copyable_v<typename Task::unit>) {
+  } else if constexpr (!WARPLOOM_EITHER(copies_as_bytes<Task>, true) || !copies_as_bytes<typename Task::unit>) {
+    // Only the device can tell of a task, since on the host an extended lambda has a destructor.
     static_assert(wrong, "warploom: a task and its unit must be trivially copyable; hold pointers, not containers");
-  } else if constexpr (sizeof(Task) > largest_task || alignof(Task) > largest_alignment) {
-    static_assert(wrong, "warploom: a task may have at most 256 bytes, aligned to 16; point to the rest");
+  } else if constexpr (sizeof(Task) > largest_task || alignof(Task) > 16) {
+    static_assert(
+        wrong, "warploom: a task may have at most 256 bytes, aligned to 16; point to the rest, such as a tensor map");
   } else if constexpr (sizeof(typename Task::unit) > largest_unit) {
     static_assert(wrong, "warploom: a unit may have at most 128 bytes; point to the rest");
   } else if constexpr (!requires(const Task task, typename Task::unit unit) {
@@ -93,6 +96,9 @@ constexpr bool check_task() {
     static_assert(wrong, "warploom: a task needs void operator()(warploom::group&, unit) const");
   } else if constexpr (max_warps_of<Task>() < 1 || max_warps_of<Task>() > most_warps) {
     static_assert(wrong, "warploom: a task's max_warps must be from 1 to 32");
+  } else if constexpr (stated_alignment<Task>() - 1 >= largest_alignment ||
+                       !is_power_of_two(stated_alignment<Task>())) {
+    static_assert(wrong, "warploom: a task's alignment must be a power of two, up to 1024");
   } else {
     return true;
   }

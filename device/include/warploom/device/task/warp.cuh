@@ -7,14 +7,54 @@
 #include <warploom/device/base/primitives.cuh>
 
 namespace warploom {
+namespace detail {
 
-/// The calling thread's warp. All 32 lanes must make each call together. Values may be of any trivially copyable type.
+class collectives;
+
+template <template <class> class Functor, class T, class Op>
+inline constexpr bool is_functor = std::is_same_v<Op, Functor<void>> || std::is_same_v<Op, Functor<T>>;
+
+template <template <class> class Functor, class T, class Op>
+inline constexpr bool is_native = (std::is_same_v<T, int> || std::is_same_v<T, unsigned>) && is_functor<Functor, T, Op>;
+
+/// Whether a warp reduces with one instruction.
+template <class T, class Op>
+inline constexpr bool reduces_natively =
+#if CCCL_VERSION >= 2008000  // the first with these two, in CUDA 12.9
+    is_native<cuda::minimum, T, Op> || is_native<cuda::maximum, T, Op> ||
+#endif
+    is_native<cuda::std::plus, T, Op> || is_native<cuda::std::bit_and, T, Op> || is_native<cuda::std::bit_or, T, Op> ||
+    is_native<cuda::std::bit_xor, T, Op>;
+
+/// Then an exclusive scan is an inclusive one less the thread's own value, which saves a shuffle.
+template <class T, class Op>
+inline constexpr bool sums_integers = std::is_integral_v<T> && sizeof(T) >= 4 && is_functor<cuda::std::plus, T, Op>;
+
+template <class T>
+WARPLOOM_FN T wrapping_difference(T from, T less) {
+  return static_cast<T>(static_cast<std::make_unsigned_t<T>>(from) - static_cast<std::make_unsigned_t<T>>(less));
+}
+
+}  // namespace detail
+
+/// The calling thread's warp. All 32 lanes must make each call together. A value may be of any type that a kernel can
+/// take.
 class warp {
  public:
+  warp() = default;
+  /// Made by `group::warp`.
+  WARPLOOM_FN warp(unsigned rank, unsigned count) : rank_{rank}, count_{count} {}
+
   WARPLOOM_FN unsigned thread_rank() const {
     // `lane_index` is volatile, which would keep the compiler from moving this out of a body's loops.
     return WARPLOOM_EITHER(threadIdx.x % detail::warp_size, detail::lane_index());
   }
+  WARPLOOM_FN static constexpr unsigned num_threads() { return detail::warp_size; }
+  WARPLOOM_FN static constexpr unsigned size() { return detail::warp_size; }
+
+  /// The group's `warp_rank()` and `num_warps()`, as a tile of cooperative groups names them.
+  WARPLOOM_FN unsigned meta_group_rank() const { return rank_; }
+  WARPLOOM_FN unsigned meta_group_size() const { return count_; }
 
   /// Waits for the warp, and orders its accesses to memory.
   WARPLOOM_FN void sync() const { detail::sync_warp(detail::cpu::meeting::sync); }
@@ -22,8 +62,13 @@ class warp {
   /// The value of `lane`, modulo 32.
   template <class T>
   WARPLOOM_FN T shfl(T value, unsigned lane) const {
-    static_assert(std::is_trivially_copyable_v<T>, "warploom: only trivially copyable values can pass between lanes");
+    static_assert(detail::copies_as_bytes<T>, "warploom: only trivially copyable values can pass between lanes");
     return detail::shuffle(value, lane);
+  }
+
+  template <class T>
+  WARPLOOM_FN T broadcast(T value, unsigned lane) const {
+    return shfl(value, lane);
   }
 
   /// The value of the lane `delta` below this one. The lowest `delta` lanes keep their own.
@@ -56,25 +101,36 @@ class warp {
   WARPLOOM_FN bool any(bool vote) const { return ballot(vote) != 0; }
   WARPLOOM_FN bool all(bool vote) const { return ballot(vote) == detail::all_lanes; }
 
+  /// The lanes whose value has the same bits as this one's. It has 32 or 64.
+  template <class T>
+  WARPLOOM_FN unsigned match_any(T value) const {
+    if constexpr (sizeof(T) == 8) {
+      const auto bits = detail::same_bits<detail::u64>(value);
+      return match_any(static_cast<unsigned>(bits)) & match_any(static_cast<unsigned>(bits >> 32));
+    } else {
+      return detail::lanes_matching(detail::same_bits<unsigned>(value));
+    }
+  }
+
   /// Combines all 32 values and gives every lane the result. `op` is associative and commutative. With 32-bit integers
   /// and `cuda::std::plus`, `cuda::minimum`, `cuda::maximum` or a bitwise functor, this is one instruction.
   template <class T, class Op>
   WARPLOOM_FN T reduce(T value, Op op) const {
 #ifdef __CUDA_ARCH__
     constexpr unsigned lanes = detail::all_lanes;
-    if constexpr (is<cuda::std::plus, T, Op>) {
+    if constexpr (detail::is_native<cuda::std::plus, T, Op>) {
       return __reduce_add_sync(lanes, value);
 #if CCCL_VERSION >= 2008000  // the first with these two, in CUDA 12.9
-    } else if constexpr (is<cuda::minimum, T, Op>) {
+    } else if constexpr (detail::is_native<cuda::minimum, T, Op>) {
       return __reduce_min_sync(lanes, value);
-    } else if constexpr (is<cuda::maximum, T, Op>) {
+    } else if constexpr (detail::is_native<cuda::maximum, T, Op>) {
       return __reduce_max_sync(lanes, value);
 #endif
-    } else if constexpr (is<cuda::std::bit_and, T, Op>) {
+    } else if constexpr (detail::is_native<cuda::std::bit_and, T, Op>) {
       return static_cast<T>(__reduce_and_sync(lanes, static_cast<unsigned>(value)));
-    } else if constexpr (is<cuda::std::bit_or, T, Op>) {
+    } else if constexpr (detail::is_native<cuda::std::bit_or, T, Op>) {
       return static_cast<T>(__reduce_or_sync(lanes, static_cast<unsigned>(value)));
-    } else if constexpr (is<cuda::std::bit_xor, T, Op>) {
+    } else if constexpr (detail::is_native<cuda::std::bit_xor, T, Op>) {
       return static_cast<T>(__reduce_xor_sync(lanes, static_cast<unsigned>(value)));
     } else
 #endif
@@ -84,24 +140,50 @@ class warp {
     }
   }
 
-  /// Combines the values of the lanes below this one, in order. `op` is associative. Lane 0 gets `T{}`.
+  /// Combines the values of the lanes up to this one, in order. `op` is associative.
+  template <class T, class Op>
+  WARPLOOM_FN T inclusive_scan(T value, Op op) const {
+    for (unsigned delta = 1; delta < detail::warp_size; delta *= 2) value = scan_step(value, delta, op);
+    return value;
+  }
+
+  /// The same without this lane's own. Lane 0 gets `T{}`.
   template <class T, class Op>
   WARPLOOM_FN T exclusive_scan(T value, Op op) const {
-    for (unsigned delta = 1; delta < detail::warp_size; delta *= 2) {
-      const T below = shfl_up(value, delta);
-      if (thread_rank() >= delta) value = op(below, value);
+    if constexpr (detail::sums_integers<T, Op>) {
+      return detail::wrapping_difference(inclusive_scan(value, op), value);
+    } else {
+      value = shfl_up(inclusive_scan(value, op), 1);
+      return thread_rank() == 0 ? T{} : value;
     }
-    value = shfl_up(value, 1);
-    return thread_rank() == 0 ? T{} : value;
   }
 
  private:
+  friend class detail::collectives;
+
+  template <class T, class Op>
+  WARPLOOM_FN T scan_step(T value, unsigned delta, Op op) const {
+#ifdef __CUDA_ARCH__
+    if constexpr (detail::is_native<cuda::std::plus, T, Op>) {
+      // The compiler would select the operand, which is one instruction more.
+      asm volatile(
+          "{ .reg .pred p; .reg .b32 below; shfl.sync.up.b32 below|p, %0, %1, 0, -1; @p add.s32 %0, %0, below; }"
+          : "+r"(value)
+          : "r"(delta));
+      return value;
+    } else
+#endif
+    {
+      const T below = shfl_up(value, delta);
+      return thread_rank() >= delta ? static_cast<T>(op(below, value)) : value;
+    }
+  }
+
   template <class T>
   static constexpr bool native = std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8);
 
-  template <template <class> class Functor, class T, class Op>
-  static constexpr bool is = (std::is_same_v<T, int> || std::is_same_v<T, unsigned>) &&
-                             (std::is_same_v<Op, Functor<void>> || std::is_same_v<Op, Functor<T>>);
+  unsigned rank_ = 0;
+  unsigned count_ = 1;
 };
 
 }  // namespace warploom

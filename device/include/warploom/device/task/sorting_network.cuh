@@ -4,23 +4,19 @@
 // comparing mirrored positions, which lets every comparison put the smaller key first.
 #pragma once
 
-#include <warploom/warploom.cuh>
+#include <warploom/device/task/warp.cuh>
 
-#include <cstdint>
-
-#include "common/device_math.cuh"
-
-namespace warploom::sort {
+namespace warploom::detail {
 
 /// The `Keys` keys of one lane. `Keys` is a power of two.
-template <unsigned Keys>
+template <class Key, unsigned Keys>
 struct lane_keys {
-  std::uint32_t at[Keys];
+  Key at[Keys];
 
   /// Sorts the keys of the whole warp. Collective.
-  __host__ __device__ void sort(warp w) {
+  WARPLOOM_FN void sort(warp w) {
     sort_runs<Keys>();
-    for (unsigned lanes = 2; lanes <= app::warp_lanes; lanes *= 2) {
+    for (unsigned lanes = 2; lanes <= warp_size; lanes *= 2) {
       exchange<Keys - 1>(w, lanes - 1, (w.thread_rank() & (lanes / 2)) == 0);
       for (unsigned step = lanes / 4; step > 0; step /= 2) exchange<0>(w, step, (w.thread_rank() & step) == 0);
       finish_merge<Keys / 2>();
@@ -30,7 +26,7 @@ struct lane_keys {
  private:
   /// Sorts each run of `Length` keys in this lane.
   template <unsigned Length>
-  __host__ __device__ void sort_runs() {
+  WARPLOOM_FN void sort_runs() {
     if constexpr (Length > 1) {
       sort_runs<Length / 2>();
       order_pairs<Length - 1>();
@@ -39,7 +35,7 @@ struct lane_keys {
   }
 
   template <unsigned Step>
-  __host__ __device__ void finish_merge() {
+  WARPLOOM_FN void finish_merge() {
     if constexpr (Step > 0) {
       order_pairs<Step>();
       finish_merge<Step / 2>();
@@ -48,23 +44,23 @@ struct lane_keys {
 
   /// Orders key i and key i ^ Mask, for every i.
   template <unsigned Mask>
-  __host__ __device__ void order_pairs() {
+  WARPLOOM_FN void order_pairs() {
     for (unsigned i = 0; i < Keys; ++i) {
       if (i > (i ^ Mask)) continue;
-      const std::uint32_t first = app::smaller(at[i], at[i ^ Mask]);
-      at[i ^ Mask] = app::larger(at[i], at[i ^ Mask]);
+      const Key first = smaller(at[i], at[i ^ Mask]);
+      at[i ^ Mask] = larger(at[i], at[i ^ Mask]);
       at[i] = first;
     }
   }
 
   /// Orders key i of this lane and key i ^ Mask of lane ^ `lane_mask`, for every i.
   template <unsigned Mask>
-  __host__ __device__ void exchange(warp w, unsigned lane_mask, bool keep_smaller) {
-    std::uint32_t theirs[Keys];
+  WARPLOOM_FN void exchange(warp w, unsigned lane_mask, bool keep_smaller) {
+    Key theirs[Keys];
     for (unsigned i = 0; i < Keys; ++i) theirs[i] = w.shfl_xor(at[i ^ Mask], lane_mask);
     // Two instructions a key; choosing between a minimum and a maximum compiles to three.
     for (unsigned i = 0; i < Keys; ++i) at[i] = (theirs[i] < at[i]) == keep_smaller ? theirs[i] : at[i];
   }
 };
 
-}  // namespace warploom::sort
+}  // namespace warploom::detail
