@@ -26,6 +26,7 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
+include(cmake/check_tasks.cmake)
 include(cmake/cuda_standard.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)

@@ -35,6 +35,11 @@ DEVICE_PASS = ROOT / "tests/support/spawning_runtime.cu"
 INCLUDES = ["runtime/include", "host/include", "host/src", "device/include", "device/cpu",
             "apps", "tests"]
 
+# It passes types whose own copy constructors only copy bytes, and a unit that is a pointer.
+BYTEWISE_TYPES = ROOT / "tests/device/types_test.cu"
+BYTEWISE_CHECKS = ("--checks=-performance-unnecessary-value-param,-bugprone-undefined-memory-manipulation,"
+                   "-bugprone-multi-level-implicit-pointer-conversion")
+
 # PyTorch compiles this file. Its headers here are those of a build without CUDA.
 TORCH_BINDING = ROOT / "examples/pytorch/binding.cpp"
 TORCH_INCLUDES = ROOT / "build/tools/libtorch/include"
@@ -85,12 +90,14 @@ def plan(build: Path, files: list[Path]) -> dict[job, list[Path]]:
     for file in files:
         command = commands.get(file, "")
         target = re.search(r"CMakeFiles/([^/]+)\.dir/", command)
-        if target and not may_have_unused_name(file):
+        if target and not may_have_unused_name(file) and "<warploom/block.cuh>" not in file.read_text():
             name = f"{target[1]} ({file.suffix})"
         else:
             name = os.path.relpath(file, ROOT)
         # clang puts a literal 0 of its own into each launch from device code.
         checks = ["--checks=-modernize-use-nullptr"] if "-rdc=true" in command else []
+        if file == BYTEWISE_TYPES:
+            checks = [BYTEWISE_CHECKS]
         flags = [*checks, "--", "-std=c++20", "-Wunused", "-Wunused-member-function"]
         flags += preprocessor_flags(command) if command else (f"-I{ROOT / to}" for to in INCLUDES)
         if file == TORCH_BINDING:

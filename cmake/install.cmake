@@ -13,7 +13,7 @@ configure_package_config_file(cmake/warploom-config.cmake.in "${generated}/warpl
 write_basic_package_version_file("${generated}/warploom-config-version.cmake" COMPATIBILITY AnyNewerVersion)
 install(EXPORT warploom-targets NAMESPACE warploom:: DESTINATION "${package_dir}")
 install(FILES "${generated}/warploom-config.cmake" "${generated}/warploom-config-version.cmake"
-              cmake/cuda_standard.cmake DESTINATION "${package_dir}")
+              cmake/check_tasks.cmake cmake/check_tasks.py cmake/cuda_standard.cmake DESTINATION "${package_dir}")
 
 # The programs that have been built go along.
 file(GLOB apps RELATIVE "${PROJECT_SOURCE_DIR}/apps" "${PROJECT_SOURCE_DIR}/apps/*")

@@ -22,7 +22,7 @@ endforeach()
 
 warploom_add_test(static_shared_test SOURCES static_shared_test.cu LIBRARIES warploom::warploom LABELS compile)
 
-foreach(name IN ITEMS snippets worker_code wrong_tasks)
+foreach(name IN ITEMS block_code snippets worker_code wrong_tasks)
   add_test(NAME compile.${name} COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py")
   set_tests_properties(compile.${name} PROPERTIES LABELS compile TIMEOUT 1200 COST 60
                                                   ENVIRONMENT "CUDACXX=${CMAKE_CUDA_COMPILER}")

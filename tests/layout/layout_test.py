@@ -30,7 +30,7 @@ ORDER = [
 ROWS = {folder: row for row, folders in enumerate(ORDER) for folder in folders}
 SEARCHED = ["device/include", "device/cpu", "host/include", "host/src", "runtime/include"]
 PUBLIC = {f"runtime/include/warploom/{name}" for name in
-          ("warploom.cuh", "warploom.hpp", "partition.hpp", "version.hpp")}
+          ("warploom.cuh", "warploom.hpp", "block.cuh", "tile.cuh", "partition.hpp", "version.hpp")}
 
 
 def sources(*folders):
