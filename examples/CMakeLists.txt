@@ -13,6 +13,10 @@ foreach(source IN ITEMS standalone/reverse_rows.cu tutorial/0_kernel.cu tutorial
 endforeach()
 set_tests_properties(example.reverse_rows PROPERTIES PASS_REGULAR_EXPRESSION "^3 2 1 4 9 8 7 6 5 \n$")
 
+if(WARPLOOM_BUILD_APPS)
+  add_subdirectory(ports)
+endif()
+
 # The part of the PyTorch extension that needs no PyTorch. pytorch/ragged.py compiles the rest, and loads both.
 add_library(ragged_kernels SHARED pytorch/ragged.cu pytorch/plain.cu)
 warploom_configure(ragged_kernels)
