@@ -25,11 +25,13 @@ add_custom_target(warploom_bench_commit
 
 add_executable(warploom-bench
   contest.cpp main.cpp
+  collectives/cub_rounds.cu collectives/group_rounds.cu collectives/suite.cpp
   ordinary/row_launches.cpp ordinary/row_runtime.cu ordinary/suite.cpp
   overheads/empty_runtime.cu overheads/spawn_tree.cu overheads/suite.cpp
   packing/scaling.cpp packing/suite.cpp packing/table_runtime.cu
   picture/recording.cpp
   scenarios/alternating.cpp scenarios/flows.cpp scenarios/priority.cpp scenarios/service.cpp)
+set_source_files_properties(collectives/cub_rounds.cu collectives/group_rounds.cu PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 warploom_configure(warploom-bench)
 add_dependencies(warploom-bench warploom_bench_commit)
 target_include_directories(warploom-bench PRIVATE "${generated}")

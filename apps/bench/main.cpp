@@ -28,6 +28,7 @@ constexpr suite all_suites[] = {
     {"held-out", run_held_out},
     {"alternating", run_alternating},
     {"widths", run_widths},
+    {"collectives", run_collectives},
     {"flows", run_flows},
     {"handover", run_handover},
     {"priority", run_priority},

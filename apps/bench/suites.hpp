@@ -25,6 +25,9 @@ void run_alternating(session& bench);
 /// Empty units of 1 to 16 warps.
 void run_widths(session& bench);
 
+/// A group's reductions and scans, beside CUB's.
+void run_collectives(session& bench);
+
 /// A hundred batches: each after the last, independent, and between other kernels.
 void run_flows(session& bench);
 

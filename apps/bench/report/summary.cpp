@@ -39,6 +39,12 @@ class summary {
     add({.measure = "widths: time / a launch, at worst", .at_most = at_most}, highest(ratios));
   }
 
+  void collectives(double at_most) {
+    const case_values ratios = of_.time_ratios({"collectives/"});
+    add({.measure = "collectives: time / CUB's", .at_most = at_most}, geometric_mean(ratios));
+    add({.measure = "collectives: the same at worst", .at_most = at_most}, highest(ratios));
+  }
+
   void time_ratio(const std::string& name, const std::string& method, std::optional<double> at_most) {
     const result* const own = ours(name);
     const result* const other = find_result(results_, name, method);
@@ -113,6 +119,7 @@ std::vector<finding> summarise(std::span<const result> results) {
   all.time_ratio("chain/1000", "graph", {});
   all.rate("spawn-tree/10M", spawn_tree_units, 200);
   all.slowest_width(2);
+  all.collectives(1.2);
   all.growth("100k", "1M", 11);
   all.growth("1M", "10M", 11);
   summarise_rows(results, all.findings);

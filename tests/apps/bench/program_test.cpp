@@ -160,6 +160,7 @@ TEST_F(bench_program, verifies_each_suite_of_rows_and_widths) {
   EXPECT_EQ(verified_results("--suite held-out --filter /10k/"),
             (counts{{"warploom", 12}, {"one-warp", 12}, {"single", 12}, {"single-1024", 12}, {"bins", 12}}));
   EXPECT_EQ(verified_results("--suite alternating --filter /10k/"), (counts{{"warploom", 4}, {"grouped", 4}}));
+  EXPECT_EQ(verified_results("--suite collectives"), (counts{{"warploom", 36}, {"cub", 36}}));
   EXPECT_EQ(verified_results("--suite widths"), (counts{{"warploom", 5}, {"launch-sync", 5}, {"graph", 5}}));
   EXPECT_EQ(verified_results("--suite flows"), (counts{{"warploom", 9}, {"single-1024", 9}, {"bins", 9}}));
   EXPECT_EQ(verified_results("--suite handover"), (counts{{"warploom", 1}, {"single-1024", 1}, {"bins", 1}}));
