@@ -10,6 +10,7 @@
 #include <warploom/device/policy/widths.hpp>
 #include <warploom/device/spawn/spawner.cuh>
 #include <warploom/device/task/block_code.cuh>
+#include <warploom/device/task/group.cuh>
 
 namespace warploom::detail {
 
