@@ -33,8 +33,7 @@ struct lambda_task {
 }  // namespace detail
 
 /// `needs` is a `__host__ __device__` lambda from a `Unit` to its `demand`. `body` takes a `group&` and a `Unit`, and
-/// is
-/// `__device__`, or `__host__ __device__` to make the task portable. Both capture by value. nvcc needs
+/// is `__device__`, or `__host__ __device__` to make the task portable. Both capture by value. nvcc needs
 /// `--extended-lambda`.
 template <class Unit, class Needs, class Body>
 detail::lambda_task<Unit, Needs, Body> make_task(Needs needs, Body body) {
