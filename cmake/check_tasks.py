@@ -14,7 +14,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-WORKER = re.compile(r"_ZN8warploom6detail\d+(?:dense_|piece_)?workerI")
+WORKER = re.compile(r"_ZN8warploom6detail\d+(?:dense_|graph_|piece_)?workerI")
 FUNCTION = re.compile(r"^[.\w ]*\.(?:entry|func)\s+(?:\([^)]*\)\s*)?([\w$]+)[^{;]*\{(.*?)^\}(?=\s*(?:\n\s*[./]|\Z))",
                       re.MULTILINE | re.DOTALL)
 BLOCK_CODE_MEMORY = "_ZN8warploom6detail17block_code_memoryE"

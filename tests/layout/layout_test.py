@@ -16,7 +16,7 @@ ORDER = [
     [f"{DEVICE}/policy", "device/cpu"],
     [f"{DEVICE}/batch", f"{DEVICE}/block"],
     [f"{DEVICE}/task"],
-    [f"{DEVICE}/spawn"],
+    [f"{DEVICE}/spawn", f"{DEVICE}/graph"],
     [f"{DEVICE}/relay", f"{DEVICE}/scout", f"{DEVICE}/leader"],
     [DEVICE],
     ["host/include/warploom/host"],

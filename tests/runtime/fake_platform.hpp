@@ -112,6 +112,7 @@ class fake_platform final : public detail::platform {
 
   bool owes_memory() const noexcept override { return real_->owes_memory(); }
   void return_memory() noexcept override { real_->return_memory(); }
+  void load(const detail::graph_kernel& code) override { wait_for_driver(), real_->load(code); }
   void knock() noexcept override { wait_for_driver(), real_->knock(); }
   void zero(void* device, std::size_t bytes) override { wait_for_driver(), real_->zero(device, bytes); }
   void copy(void* to, const void* from, std::size_t bytes) override { wait_for_driver(), real_->copy(to, from, bytes); }

@@ -51,7 +51,8 @@ std::optional<verdict> host_engine::verdict_of(batch_state& batch) {
 }
 
 void host_engine::check(batch_state& batch) {
-  if (const std::optional<verdict> result = verdict_of(batch)) throw_verdict(*result, batch.count, batch.spawns);
+  if (const std::optional<verdict> result = verdict_of(batch))
+    throw_verdict(*result, batch.count, batch.spawns, batch.has_edges);
 }
 
 std::vector<failure> host_engine::failures(batch_state& batch) {

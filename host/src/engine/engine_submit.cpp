@@ -1,5 +1,6 @@
 // A batch's way into the ring.
 #include "engine/host_engine.hpp"
+#include "pack/graph_plan.hpp"
 #include "support/profiler_range.hpp"
 #include "support/text.hpp"
 
@@ -79,6 +80,21 @@ std::shared_ptr<const plan_state> host_engine::make_plan(const task_bytes& task,
   require_driver();
   const traced_span span{trace_.get(), "bin"};
   return build_plan(*this, shapes_, task, units);
+}
+
+std::shared_ptr<const plan_state> host_engine::make_graph(const task_bytes& task, const host_units& units,
+                                                          std::span<const edge> edges, const graph_kernel& code) {
+  const profiler_range range{"make_plan"};
+  require_driver();
+  const traced_span span{trace_.get(), "bin"};
+  std::shared_ptr<const plan_state> plan = build_graph(*this, task, units, edges);
+  std::call_once(graphs_allowed_, [&] {
+    dismiss();  // or the device would wait for a kernel that lingers
+    device_->load(code);
+    const lock_type lock{mutex_};
+    resident_.allow_graphs();
+  });
+  return plan;
 }
 
 std::shared_ptr<batch_state> host_engine::make_state() {

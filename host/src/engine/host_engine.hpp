@@ -30,6 +30,8 @@ class host_engine final : public engine {
                       stream_handle stream) override;
   std::shared_ptr<const plan_state> make_plan(const task_bytes& task, const host_units& units) override;
 
+  std::shared_ptr<const plan_state> make_graph(const task_bytes& task, const host_units& units,
+                                               std::span<const edge> edges, const graph_kernel& code) override;
   void park() override;
   void shut_down() noexcept override;
   void note_owner(const void* runtime) noexcept override { owner_ = runtime; }
@@ -135,6 +137,7 @@ class host_engine final : public engine {
   bool deals_;
   held_streams held_streams_;
 
+  std::once_flag graphs_allowed_;
   std::mutex cancelling_;  ///< held throughout a copy that cancels a launch; take it before `mutex_`
   std::mutex releasing_;   ///< held throughout `reclaim`; take it before `mutex_`
   std::mutex inquiring_;   ///< held throughout `running`; the same

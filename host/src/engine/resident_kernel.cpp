@@ -48,7 +48,7 @@ bool resident_kernel::may_pass(const packed_batch& packed) const {
 bool resident_kernel::suits_every_launch(const packed_batch& packed) const {
   const batch_header& header = packed.batch.header;
   const bool is_guess = header.form == unit_form::raw || header.has(batch_flag::unfinished);
-  return is_guess ? in_flight_.weakest == shapes_.full() : shapes_.can_run(in_flight_.weakest, packed.work);
+  return is_guess ? shapes_.has_full_arena(in_flight_.weakest) : shapes_.can_run(in_flight_.weakest, packed.work);
 }
 
 /// Sets the shape for a batch, and returns whether it needs a launch of its own.
@@ -177,7 +177,7 @@ void resident_kernel::publish(packed_batch& packed, std::shared_ptr<batch_state>
     standby_ = standby::none;
   }
   // The bound of units in device memory may be wrong, and the host will not hear of that.
-  const bool may_outgrow = header.form == unit_form::raw && shape_ != shapes_.full();
+  const bool may_outgrow = header.form == unit_form::raw && !shapes_.has_full_arena(shape_);
   if (may_outgrow && standby_ == standby::none) standby_ = standby::due;
   if (header.has(batch_flag::unfinished)) {
     unfinished_until_ = ring_.next();

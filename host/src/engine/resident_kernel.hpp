@@ -44,6 +44,9 @@ class resident_kernel {
   /// Tells it to leave once it has drained.
   void dismiss();
 
+  /// The worker for graphs has been loaded.
+  void allow_graphs() { shapes_.allow_graphs(); }
+
   /// The program has parked it, and what follows may be quite different.
   void forget_habits() { stay_policy_ = {}; }
 

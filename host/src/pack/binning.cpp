@@ -21,9 +21,9 @@ void write_entry(const measured_units& source, u32 index, std::byte* entry) {
 
 }  // namespace
 
-void list_entries(const measured_units& source, std::byte* entries) {
+void list_entries(const measured_units& source, std::byte* entries, std::size_t gap) {
   for (u32 index = 0; index < source.needs.size(); ++index) {
-    write_entry(source, index, entries + index * entry_bytes(source.unit_bytes));
+    write_entry(source, index, entries + gap + index * (gap + entry_bytes(source.unit_bytes)));
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include <warploom/device/layout/graph.hpp>
 #include <warploom/device/layout/staging.hpp>
 #include <warploom/host/binning.hpp>
 
@@ -98,9 +99,11 @@ void pack_few(packed_batch& packed, memory_cache& cache, const geometry& sizes, 
 
 void reserve_scratch(packed_batch& packed, memory_cache& cache) {
   batch_header& header = packed.batch.header;
-  if (!binned_on_device(header.form) || header.count == 0) return;
-  packed.scratch =
-      cache.take(memory_kind::device, binning_scratch::bytes(header.count, header.entry_bytes, header.flags));
+  const bool is_graph = header.form == unit_form::graph;
+  if (!(is_graph || binned_on_device(header.form)) || header.count == 0) return;
+  packed.scratch = cache.take(memory_kind::device,
+                              is_graph ? graph_state::bytes(header.count)
+                                       : binning_scratch::bytes(header.count, header.entry_bytes, header.flags));
   header.scratch = packed.scratch.data();
 }
 

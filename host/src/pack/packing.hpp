@@ -10,7 +10,12 @@
 namespace warploom::detail {
 
 inline workload workload_of(const ready_units& units, u8 type) {
-  return {units.count, units.way.arena_pages, units.way.direct, type, units.way.by_width ? 1U : units.most.warps};
+  return {units.count,
+          units.way.arena_pages,
+          units.way.direct,
+          type,
+          units.way.by_width ? 1U : units.most.warps,
+          units.form == unit_form::graph};
 }
 
 /// A batch that is ready for the ring, and the memory that must live until it ends.
@@ -49,7 +54,7 @@ inline constexpr u32 most_binned_on_host = 512;
 /// A few units travel in the record. Up to `most_binned_on_host` are binned here, and read from staging where they lie.
 void pack_few(packed_batch& packed, memory_cache& cache, const geometry& sizes, const host_units& units, u32 unit_size);
 
-/// Gives a batch that the device is to sort the memory for that.
+/// Gives a batch that the device is to sort, or a graph, the memory for that.
 void reserve_scratch(packed_batch& packed, memory_cache& cache);
 
 inline void pack(packed_batch& packed, memory_cache& cache, const ready_units& units) {

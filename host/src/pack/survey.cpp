@@ -154,7 +154,11 @@ survey surveyor::finish() const {
 }
 
 survey take_survey(const geometry& sizes, const host_units& units, need* needs) {
-  surveyor pass{sizes, units};
+  return take_survey(sizes, units, {sizes, larger(units.count, 1U)}, needs);
+}
+
+survey take_survey(const geometry& sizes, const host_units& units, automatic_widths widths, need* needs) {
+  surveyor pass{sizes, units, widths};
   for (u32 first = 0; first < units.count; first += surveyor::stretch) {
     const std::span<const std::byte> measured = pass.measure(first);
     std::memcpy(needs + first, measured.data(), measured.size());

@@ -77,6 +77,7 @@ class cpu_platform final : public platform {
   std::unique_ptr<stream_mark> mark(stream_handle) override { return std::make_unique<stream_mark>(); }
   device_word<u32>* waitable_words() override { return waitable_.data(); }
   void hold_stream(stream_handle, const device_word<u32>&, u32) override {}
+  void load(const graph_kernel& code) override { graph_worker_ = code.on_cpu; }
   void launch_resident(const grid& gpu, const stream_mark*) override { enqueue({{gpu}}); }
 
   std::function<bool()> resident_fence() override {
@@ -121,6 +122,7 @@ class cpu_platform final : public platform {
   }
 
   void run_lane(const stream_kernel& kernel) const {
+    if (kernel.graphs != 0) return graph_worker_(kernel);
     kernel.by_pieces ? code_.by_pieces[kernel.header.type].on_cpu(kernel, kernel.task) : code_.on_cpu(kernel);
   }
 
@@ -139,6 +141,7 @@ class cpu_platform final : public platform {
 
   device_facts facts_;
   kernel code_;
+  void (*graph_worker_)(const grid&) = nullptr;
   std::array<device_word<u32>, waitable_count> waitable_;
   cpu::machine machine_;
   std::mutex mutex_;

@@ -1,7 +1,7 @@
 // A runtime's kernels, loaded and ready to launch.
 //
-// They are all loaded at once, since a first launch would wait for the resident kernel to park. They are launched
-// through the driver, which spares each launch the CUDA runtime's search for its function.
+// All but the worker for graphs are loaded at once, since a first launch would wait for the resident kernel to park.
+// They are launched through the driver, which spares each launch the CUDA runtime's search for its function.
 #pragma once
 
 #include <warploom/device/layout/block_map.hpp>
@@ -31,6 +31,8 @@ class cuda_kernels {
       light_.push_back(gauge != nullptr && attributes_of(gauge).localSizeBytes <= loop_state_bytes);
   }
 
+  void add(const graph_kernel& code) { graph_worker_ = load({code.on_gpu, nullptr})[0]; }
+
   const cudaFuncAttributes& worker_attributes() const { return worker_attributes_; }
   const std::vector<bool>& light() const { return light_; }  ///< see `device_facts`
 
@@ -38,7 +40,7 @@ class cuda_kernels {
     // Left to itself, the driver would make room for as many blocks as the registers allow.
     CUlaunchAttribute carve_out{.id = CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT};
     carve_out.value.sharedMemCarveout = gpu.carve_out;
-    launch(workers_[gpu.dense], gpu, nullptr, carve_out, stream);
+    launch(gpu.graphs != 0 ? graph_worker_ : workers_[gpu.dense], gpu, nullptr, carve_out, stream);
   }
 
   void launch(const stream_kernel& kernel, CUstream stream) const {
@@ -102,6 +104,7 @@ class cuda_kernels {
   cudaFuncAttributes worker_attributes_{};
   pair workers_{};                                  ///< the second is dense
   std::vector<std::array<pair, 2>> piece_workers_;  ///< as `piece_kernel::on_gpu`
+  CUfunction graph_worker_ = nullptr;
   std::vector<bool> light_;
 };
 

@@ -129,6 +129,11 @@ class cuda_platform final : public platform {
     waitable_.hold(stream, &word, value);
   }
 
+  void load(const graph_kernel& code) override {
+    const call_scope scope{context_};
+    kernels_.add(code);
+  }
+
   void launch_resident(const grid& gpu, const stream_mark* after) override {
     const call_scope scope{context_};
     const std::scoped_lock lock{resident_calls_};

@@ -41,6 +41,12 @@ launch_shape shape_policy::dense_shape_of(u32 least_pages) const {
   return shape.sm_bytes * 8 <= facts_.sm_shared_bytes * 5 ? shape : launch_shape{};
 }
 
+launch_shape shape_policy::full() const {
+  launch_shape shape = shape_of(limits_.arena_pages, false);
+  shape.graphs = graphs_;
+  return shape;
+}
+
 launch_shape shape_policy::largest_dense() const {
   launch_shape largest{};
   if (std::ranges::count(facts_.light, true) == 0) return largest;
@@ -52,13 +58,19 @@ launch_shape shape_policy::largest_dense() const {
 }
 
 bool shape_policy::can_run(launch_shape shape, const workload& work) const {
-  const bool suits_worker = !shape.dense || (work.direct && facts_.light[work.type]);
+  const bool suits_worker = work.has_edges ? shape.graphs : !shape.dense || (work.direct && facts_.light[work.type]);
   return work.count == 0 || (work.arena_pages <= shape.arena_pages && suits_worker);
 }
 
 launch_shape shape_policy::best_for(const workload& work) const {
+  if (work.has_edges) {
+    launch_shape shape = shape_of(work.arena_pages, false);
+    shape.graphs = true;
+    return shape;
+  }
+
   // One unit says little of what is to come, and has its short cuts only in the general worker.
-  if (work.count <= 1) return full();
+  if (work.count <= 1) return shape_of(limits_.arena_pages, false);
   // Twice the warps take longer to start and to end, which a batch of a few rounds does not earn back.
   constexpr u32 least_rounds = 6;
   const bool is_long = eager_ || u64{work.count} * work.least_warps > least_rounds * limits_.resident_warps();
@@ -90,6 +102,7 @@ void shape_policy::apply(launch_shape shape, grid& gpu) const {
   gpu.sizes.blocks *= shape.dense ? 2 : 1;
   gpu.part_bytes = gpu.sizes.part_pages() * page_bytes;
   gpu.dense = shape.dense ? 1 : 0;
+  gpu.graphs = shape.graphs ? 1 : 0;
   gpu.carve_out = shape.sm_bytes * 100 / facts_.sm_shared_bytes;  // the driver rounds it up to the next size
   gpu.takes_over = shape == full() ? 1 : 0;
 }

@@ -19,6 +19,7 @@ struct batch_state {
     home = &ring;
     count = header.count;
     spawns = !header.has(batch_flag::self_contained);
+    has_edges = header.form == unit_form::graph;
     counts_on_device = header.counts_on_device();
   }
 
@@ -36,6 +37,7 @@ struct batch_state {
   u64 order = 0;  ///< among all the batches of the engine
   u32 count = 0;  ///< or its bound
   bool spawns = false;
+  bool has_edges = false;
   bool counts_on_device = false;
   bool by_pieces = false;      ///< under `launch`
   launch_shape shape{};        ///< of the launch that it was published for

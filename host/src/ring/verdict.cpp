@@ -48,7 +48,7 @@ verdict read_verdict(const grid& gpu, u32 sequence, u32 bound) {
   return result;
 }
 
-void throw_verdict(const verdict& result, u32 units, bool spawns) {
+void throw_verdict(const verdict& result, u32 units, bool spawns, bool has_edges) {
   std::string message;
   if (result.excess_count) {
     message = text("count_on_device was ", *result.excess_count, ", above its bound of ", units, ", so no unit ran");
@@ -62,6 +62,9 @@ void throw_verdict(const verdict& result, u32 units, bool spawns) {
     message += text(result.cancelled ? "; " : "", exact ? "" : "at least ", failed, " of ", units, " units failed");
   }
   if (!result.failures.empty()) message += ": " + explain(result.failures.front());
+  if (has_edges && !result.cancelled && result.finished != units) {
+    message += text("; ", units - result.finished, " units that depend on a failed one did not run");
+  }
   if (result.unlisted != 0) message += text("; ", result.unlisted, " failures did not fit the log and are not listed");
   throw batch_error{message, result.failures, result.cancelled};
 }

@@ -21,7 +21,7 @@ struct verdict {
 /// Reads a troubled batch's report, and its part of the failure log. `bound` is the count that it was made with.
 verdict read_verdict(const grid& gpu, u32 sequence, u32 bound);
 
-[[noreturn]] void throw_verdict(const verdict& result, u32 units, bool spawns);
+[[noreturn]] void throw_verdict(const verdict& result, u32 units, bool spawns, bool has_edges = false);
 
 /// What the kernel said as it stopped itself, if it did.
 std::optional<std::string> describe_fault(const fault_report& report);

@@ -96,6 +96,23 @@ class runtime : public detail::runtime_base {
     return {};
   }
 
+  /// The same for a graph: a unit starts once all that have an edge to it have ended, and sees their writes. If one
+  /// fails, its descendants are dropped. Edges may repeat. Throws if they make a cycle, or name no unit.
+  ///
+  /// A runtime's first graph loads a kernel. As after any kernel's first launch, later work on the device then waits
+  /// for the kernels that are running.
+  template <class Task>
+  plan<Task> make_plan(const Task& task, units_of<Task> units, std::span<const edge> edges) {
+    if constexpr (accepts<Task>() && takes_edges<Task>()) {
+      if (edges.empty()) return make_plan(task, units);
+      detail::graph_kernel code{.on_gpu = reinterpret_cast<const void*>(&detail::graph_worker<Tasks...>)};
+      if constexpr ((detail::portable_task<Tasks> || ...)) code.on_cpu = detail::cpu_graph_worker<Tasks...>;
+      return detail::access::make_plan<Task>(
+          engine().make_graph(describe(task), measure(task, units).units(units.data()), edges, code));
+    }
+    return {};
+  }
+
   /// Runs a plan as an ordinary kernel on `stream`: ordered there both ways, and not with submitted batches.
   ///
   /// It can be captured in a graph, which must not be replayed after the runtime has gone, nor twice at once. The
@@ -188,6 +205,12 @@ class runtime : public detail::runtime_base {
   static constexpr bool accepts() {
     static_assert(detail::listed_in<Task, Tasks...>, "warploom: this task is not listed in runtime<...>");
     return valid && detail::listed_in<Task, Tasks...>;
+  }
+
+  template <class Task>
+  static constexpr bool takes_edges() {
+    static_assert(!spawns<Task>, "warploom: a task that spawns cannot have edges; order its work with continuations");
+    return !spawns<Task>;
   }
 
   template <class Task>

@@ -1,10 +1,11 @@
 // The worker: what every warp of the resident kernel runs, on the GPU and on the CPU back end.
 #pragma once
 
+#include <warploom/device/leader/children.cuh>
 #include <warploom/device/leader/crew_steps.cuh>
+#include <warploom/device/leader/graph_units.cuh>
 #include <warploom/device/leader/piece_units.cuh>
 #include <warploom/device/leader/steps.cuh>
-#include <warploom/device/leader/units.cuh>
 #include <warploom/device/relay/relay.cuh>
 #include <warploom/device/scout/scout.cuh>
 
@@ -22,6 +23,7 @@ inline constexpr u32 block_threads = block_warps_for(widest_unit<Tasks...>()) * 
 
 /// Clears the block's state, and says what this warp does first. The first block to arrive, whichever that is, gets the
 /// relay. A launch that cannot run what an earlier one has left in flight leaves that to the next.
+template <bool Spawns>
 WARPLOOM_FN step start_block(const grid& gpu) {
   const u32 thread = warp_index() * warp_size + lane_index();
   // Only the relay needs most of these, but loading them before it is known saves it two trips to memory.
@@ -38,6 +40,7 @@ WARPLOOM_FN step start_block(const grid& gpu) {
   if (thread < warp_size && shuffle(earlier, 0) == 0) keep_first_bell(thread, bell);
   const bool passes = backlog && gpu.takes_over == 0;
   if (thread == 0) block_chime().set_up();
+  if (Spawns && thread == 0) block_arena().require_lock();
   if (thread == 0) scout_memory().arrival = static_cast<u16>(earlier);
   if (passes) {
     block_signals().stop_block();
@@ -95,6 +98,10 @@ WARPLOOM_FN void work_in_piece(const grid& gpu) {
 template <class Task, class... Tasks>
 WARPLOOM_FN bool run_placed_task(const grid& gpu, u32 leader, order next) {
   if constexpr (WARPLOOM_EITHER(true, portable_task<Task>)) {
+    constexpr bool may_be_leaf = (spawning_task<Tasks, Tasks...> || ...) && !spawning_task<Task, Tasks...>;
+    if constexpr (may_be_leaf && std::is_integral_v<typename Task::unit>) {
+      if (next.action == step::run && run_children<Task>(gpu)) return false;
+    }
     return run_units<Task, Tasks...>(gpu, leader, next.action == step::run, next.place);
   } else {
     stop_with_fault(gpu, leader, fault_kind::not_portable);
@@ -110,29 +117,49 @@ WARPLOOM_FN bool work_as_placed(const grid& gpu, order next) {
   return ((type == index_of<Tasks, Tasks...>() && run_placed_task<Tasks, Tasks...>(gpu, leader, next)) || ...);
 }
 
+template <class Task, class... Tasks>
+WARPLOOM_FN bool run_graph_task(const grid& gpu) {
+  if constexpr (WARPLOOM_EITHER(true, portable_task<Task>) && !spawning_task<Task, Tasks...>) stand_by<Task>(gpu);
+  return true;
+}
+
+template <class... Tasks>
+WARPLOOM_FN void work_in_graph(const grid& gpu) {
+  const u32 type = sizeof...(Tasks) == 1 ? 0 : own_assignment().job().type;
+  static_cast<void>(((type == index_of<Tasks, Tasks...>() && run_graph_task<Tasks, Tasks...>(gpu)) || ...));
+  on_first_lane([] { block_arena().release(); });
+}
+
 /// Without `Places`, the worker has only crews.
 ///
 /// The order of the steps decides how ptxas lays them out, and which copies of a body it unrolls furthest: the first.
 /// So pieces, which are short, come last. Spawning units go through `next_order` one by one, and so lie next to that.
-template <bool Places, class... Tasks>
+template <bool Places, bool Graphs, class... Tasks>
 WARPLOOM_FN void work_until_parked(const grid& gpu) {
   constexpr bool spawns = Places && (spawning_task<Tasks, Tasks...> || ...);
   constexpr bool deals = Places && !(spawning_task<Tasks, Tasks...> && ...);
-  order next{start_block(gpu)};
+  order next{start_block<spawns>(gpu)};
   expect_block_code<Tasks...>(gpu);
   for (;;) {
     bool exhausted = false;
+    if constexpr (Graphs) {
+      if (next.action == step::graph) work_in_graph<Tasks...>(gpu);
+    }
     if (next.action == step::crew) {
       next = work_in_crew<Tasks...>(gpu, next);
       if (next.action != step::undecided) continue;
     } else if (next.action == step::scout) {
-      if (serve_as_scout<Places, spawns, deals>(gpu)) next = {step::piece};
+      if (serve_as_scout<Places, spawns, deals, Graphs>(gpu)) next = {step::piece};
     } else if (next.action == step::relay) {
-      relay<Places, spawns, deals>{gpu}.serve();
+      relay<Places, spawns, deals, Graphs>{gpu}.serve();
     } else if (next.action == step::stop) {
       return;
     } else if constexpr (spawns) {
       if (next.action == step::share) share_backlog(gpu);
+      if (next.action == step::lend) {
+        lend_children(gpu);
+        next = {step::run};
+      }
     } else if constexpr (Places) {
       if (next.is_placed()) exhausted = work_as_placed<Tasks...>(gpu, next);
     }
@@ -144,21 +171,28 @@ WARPLOOM_FN void work_until_parked(const grid& gpu) {
     }
     next = on_first_lane([&] {
       mail message{};
-      return Places ? next_order<spawns>(gpu, next.action == step::run, exhausted) : wait_idle(message);
+      return Places ? next_order<spawns, Graphs>(gpu, next.action == step::run, exhausted)
+                    : wait_idle<false, false>(message);
     });
   }
 }
 
-/// Runs any batch, with one block an SM.
+/// Runs any batch without edges, with one block an SM.
 template <class... Tasks>
 __global__ void __launch_bounds__(block_threads<Tasks...>, 1) worker(const __grid_constant__ grid gpu) {
-  work_until_parked<true, Tasks...>(gpu);
+  work_until_parked<true, false, Tasks...>(gpu);
+}
+
+/// The same, and graphs as well. Only a program that makes a plan with edges compiles it.
+template <class... Tasks>
+__global__ void __launch_bounds__(block_threads<Tasks...>, 1) graph_worker(const __grid_constant__ grid gpu) {
+  work_until_parked<true, true, Tasks...>(gpu);
 }
 
 /// Two blocks an SM, and so half the registers. It gets only direct batches, of tasks that `gauge` shows to be light.
 template <class... Tasks>
 __global__ void __launch_bounds__(block_threads<Tasks...>, 2) dense_worker(const __grid_constant__ grid gpu) {
-  work_until_parked<false, Tasks...>(gpu);
+  work_until_parked<false, false, Tasks...>(gpu);
 }
 
 /// Never launched. Its local memory shows whether the task's body fits the dense worker's registers. That worker
@@ -172,7 +206,12 @@ __global__ void __launch_bounds__(most_warps* warp_size, 2) gauge(const __grid_c
 /// What each lane of the CPU back end runs.
 template <class... Tasks>
 void cpu_worker(const grid& gpu) {
-  gpu.dense != 0 ? work_until_parked<false, Tasks...>(gpu) : work_until_parked<true, Tasks...>(gpu);
+  gpu.dense != 0 ? work_until_parked<false, false, Tasks...>(gpu) : work_until_parked<true, false, Tasks...>(gpu);
+}
+
+template <class... Tasks>
+void cpu_graph_worker(const grid& gpu) {
+  work_until_parked<true, true, Tasks...>(gpu);
 }
 
 inline void report_divergence(const grid& gpu, u32 leader) { stop_with_fault(gpu, leader, fault_kind::divergence); }

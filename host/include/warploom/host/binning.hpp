@@ -16,8 +16,8 @@ struct measured_units {
   std::size_t unit_bytes;
 };
 
-/// Writes an entry for each unit, in submission order.
-void list_entries(const measured_units& source, std::byte* entries);
+/// Writes an entry for each unit, in submission order, and leaves `gap` bytes before each.
+void list_entries(const measured_units& source, std::byte* entries, std::size_t gap = 0);
 
 /// Writes the queue table, then an entry for each unit, sorted into the queues. `blocks` are expected to run them.
 void bin_entries(const geometry& sizes, const measured_units& source, need most, route way, u32 blocks,

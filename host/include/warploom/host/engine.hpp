@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include <warploom/host/edge.hpp>
 #include <warploom/host/error.hpp>
 #include <warploom/host/platform.hpp>
 #include <warploom/host/survey.hpp>
@@ -116,6 +117,8 @@ class engine : public std::enable_shared_from_this<engine> {
   virtual batch_handle launch(const task_bytes& task, const ready_units& units,
                               const std::shared_ptr<const plan_state>& plan, stream_handle stream) = 0;
   virtual std::shared_ptr<const plan_state> make_plan(const task_bytes& task, const host_units& units) = 0;
+  virtual std::shared_ptr<const plan_state> make_graph(const task_bytes& task, const host_units& units,
+                                                       std::span<const edge> edges, const graph_kernel& code) = 0;
 
   /// Waits for all earlier batches, and for the kernel to leave.
   virtual void park() = 0;

@@ -40,6 +40,12 @@ struct kernel {
   bool spills;
 };
 
+/// The worker that also runs graphs, which `make_plan` compiled.
+struct graph_kernel {
+  const void* on_gpu;
+  void (*on_cpu)(const grid&);
+};
+
 struct device_facts {
   std::string name;
   u32 sm_count;
@@ -140,6 +146,10 @@ class platform {
   /// Makes later work on `stream` wait until `word` has reached `value`, as a counter that wraps round. CUDA does not
   /// know what that waits for, so the launch that stores it must have been made.
   virtual void hold_stream(stream_handle stream, const device_word<u32>& word, u32 value) = 0;
+
+  /// Call it once, before any launch has `grid::graphs`. Like a kernel's first launch, it makes later work on the
+  /// device wait for the kernels that are running.
+  virtual void load(const graph_kernel& code) = 0;
 
   /// Queues a launch behind the earlier resident ones, and behind `after` unless that is null.
   virtual void launch_resident(const grid& gpu, const stream_mark* after) = 0;

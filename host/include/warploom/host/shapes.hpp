@@ -13,19 +13,22 @@ struct workload {
   bool direct = true;
   u8 type = 0;          ///< of its task
   u32 least_warps = 1;  ///< of a unit, as far as is known
+  bool has_edges = false;
 };
 
 /// What differs between the launches of a runtime.
 struct launch_shape {
   u32 arena_pages;
-  u32 sm_bytes;  ///< what its blocks take of an SM's shared memory. The L1 cache gets the rest
-  bool dense;    ///< two blocks an SM, of the worker that has only the direct path
+  u32 sm_bytes;         ///< what its blocks take of an SM's shared memory. The L1 cache gets the rest
+  bool dense;           ///< two blocks an SM, of the worker that has only the direct path
+  bool graphs = false;  ///< of the worker that also runs graphs
 
   bool operator==(const launch_shape&) const = default;
 
   /// One that can run only what both can.
   launch_shape meet(launch_shape other) const {
-    return {smaller(arena_pages, other.arena_pages), smaller(sm_bytes, other.sm_bytes), dense || other.dense};
+    return {smaller(arena_pages, other.arena_pages), smaller(sm_bytes, other.sm_bytes), dense || other.dense,
+            graphs && other.graphs};
   }
 };
 
@@ -35,7 +38,13 @@ class shape_policy {
   shape_policy(const device_facts& facts, const geometry& limits, const tuning& knobs);
 
   /// It can run any batch.
-  launch_shape full() const { return shape_of(limits_.arena_pages, false); }
+  launch_shape full() const;
+
+  /// Whether it can run any batch without edges.
+  bool has_full_arena(launch_shape shape) const { return !shape.dense && shape.arena_pages == limits_.arena_pages; }
+
+  /// From now on a batch may have edges.
+  void allow_graphs() { graphs_ = true; }
 
   /// The dense shape with the largest arena. That has no pages if no batch can get one.
   launch_shape largest_dense() const;
@@ -64,6 +73,7 @@ class shape_policy {
   geometry limits_;
   bool may_be_dense_;
   bool eager_;
+  bool graphs_ = false;
   u64 regret_ = 0;  // in warps of units
 };
 

@@ -77,8 +77,9 @@ class surveyor {
  public:
   static constexpr u32 stretch = 256;
 
-  surveyor(const geometry& sizes, const host_units& units)
-      : sizes_{sizes}, units_{units}, automatic_{sizes, larger(units.count, 1U)} {}
+  surveyor(const geometry& sizes, const host_units& units) : surveyor{sizes, units, {sizes, larger(units.count, 1U)}} {}
+  surveyor(const geometry& sizes, const host_units& units, automatic_widths widths)
+      : sizes_{sizes}, units_{units}, automatic_{widths} {}
 
   /// The bytes of the needs of the stretch that starts at `first`. They last until the next call.
   std::span<const std::byte> measure(u32 first);
@@ -96,6 +97,7 @@ class surveyor {
 
 /// Writes the need of each unit. Throws if one is beyond a limit.
 survey take_survey(const geometry& sizes, const host_units& units, need* needs);
+survey take_survey(const geometry& sizes, const host_units& units, automatic_widths widths, need* needs);
 
 template <class DemandOf>
 [[gnu::always_inline]] inline void list_each(DemandOf demand_of, std::size_t first, std::span<rough_need> rough) {

@@ -95,6 +95,18 @@ struct word {
   WARPLOOM_FN T keep_bits(T operand) { WARPLOOM_ATOMIC(atomicAnd, __atomic_fetch_and); }
   WARPLOOM_FN T exchange(T operand) { WARPLOOM_ATOMIC(atomicExch, __atomic_exchange_n); }
 
+  // These two return nothing. The assembler would make a later fence wait for the others' answers, used or not.
+  WARPLOOM_FN void post_add(T operand) {
+    static_assert(Scope == scope::device && sizeof(T) == 8);
+    WARPLOOM_EITHER(asm volatile("red.relaxed.gpu.global.add.u64 [%0], %1;" ::"l"(&value), "l"(operand) : "memory"),
+                    add(operand));
+  }
+  WARPLOOM_FN void post_keep_bits(T operand) {
+    static_assert(Scope == scope::device && sizeof(T) == 4);
+    WARPLOOM_EITHER(asm volatile("red.relaxed.gpu.global.and.b32 [%0], %1;" ::"l"(&value), "r"(operand) : "memory"),
+                    keep_bits(operand));
+  }
+
   // As `add(1)` and `subtract(1)`. The assembler turns those into a dozen instructions, in case other lanes join in.
   WARPLOOM_FN T count_up() { return WARPLOOM_EITHER(atomicInc(&value, ~0U - 1), add(1)); }
   WARPLOOM_FN T count_down() { return WARPLOOM_EITHER(atomicDec(&value, ~0U - 1), subtract(1)); }

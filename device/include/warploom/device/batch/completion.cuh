@@ -42,7 +42,7 @@ WARPLOOM_FN void show_progress(const grid& gpu, u32 sequence, batch_counter so_f
 
 /// Counts units as finished, for `batch::progress`, while they stay on the count. The caller keeps that above zero.
 WARPLOOM_FN void count_progress(batch_slot& slot, u32 finished) {
-  if (finished != 0) slot.count.add(finished * batch_counter::one_finished);
+  if (finished != 0) slot.count.post_add(finished * batch_counter::one_finished);
 }
 
 WARPLOOM_FN void mark_dropped(batch_slot& slot) {

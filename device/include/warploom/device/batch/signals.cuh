@@ -13,12 +13,13 @@ WARPLOOM_FN void count_hungry_block(const grid& gpu, bool hungry) {
   gpu.control->signals.polled[grid_signals::hungry].add(hungry ? 1 : ~0U);
 }
 
-/// Whether the signal that this lane stands for calls for a look: blocks are to stop, or the ready queue has items.
-WARPLOOM_FN bool signal_calls(const grid& gpu) {
+/// Whether the signal that this lane has read calls for a look: blocks are to stop, or the ready queue has items.
+WARPLOOM_FN bool is_call(u32 signal) {
   const u32 lane = lane_index();
-  const auto signal = static_cast<i32>(gpu.control->signals.polled[lane % 4].load());
-  return signal > 0 && (lane == grid_signals::stop || lane == grid_signals::available);
+  return static_cast<i32>(signal) > 0 && (lane == grid_signals::stop || lane == grid_signals::available);
 }
+
+WARPLOOM_FN bool signal_calls(const grid& gpu) { return is_call(gpu.control->signals.polled[lane_index() % 4].load()); }
 
 /// Each block ends the units that it has claimed and the pieces that are dealt, and leaves.
 WARPLOOM_FN void stop_all_blocks(const grid& gpu) {

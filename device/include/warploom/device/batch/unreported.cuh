@@ -23,7 +23,7 @@ class unreported {
     counts_.finished += submitted ? units : 0;
   }
   WARPLOOM_FN void add_dropped(u32 units) { counts_.units += static_cast<i32>(units); }
-  WARPLOOM_FN void add_spawn() { --counts_.units; }
+  WARPLOOM_FN void add_spawns(u32 count) { counts_.units -= static_cast<i32>(count); }
 
   /// The caller must report what this returns.
   WARPLOOM_FN report_counts take() {

@@ -105,8 +105,11 @@ class arena {
   WARPLOOM_FN u32 relay_mask() const { return relay_mask_.load(); }
   WARPLOOM_FN void set_relay_mask(u32 mask) { relay_mask_.store(mask); }
 
+  /// Says, as the block starts, that not only its scout will make grants.
+  WARPLOOM_FN void require_lock() { needs_lock_.store(1); }
+
   /// Makes the relay a warp like any other. It waits for the lock, since each lane of a scout reads the mask for
-  /// itself, and they must agree. A scout that was waiting may keep the lock: no one asks for it again.
+  /// itself, and they must agree.
   WARPLOOM_FN void clear_relay_mask() {
     lock();
     relay_mask_.store(0);
@@ -148,12 +151,13 @@ class arena {
   block_word<u32> relay_mask_;
   block_word<u32> relay_grants_;
   block_word<u32> keepers_;
+  block_word<u32> needs_lock_;
 };
 
 WARPLOOM_FN arena& block_arena() { return block_map::arena::as<arena>(shared_base()); }
 WARPLOOM_FN const grant& own_grant() { return block_arena().grant_of(warp_index()); }
 
-/// Held by a whole warp while it makes grants. Only the scout and the relay do, so only the relay's block needs it.
+/// Held by a whole warp while it makes grants. A block in which only the scout does needs none.
 class arena_lock {
  public:
   WARPLOOM_FN arena_lock() {
@@ -169,7 +173,7 @@ class arena_lock {
   arena_lock& operator=(const arena_lock&) = delete;
 
  private:
-  WARPLOOM_FN static bool takes_it() { return lane_index() == 0 && block_arena().relay_mask() != 0; }
+  WARPLOOM_FN static bool takes_it() { return lane_index() == 0 && block_arena().needs_lock_.load() != 0; }
 };
 
 }  // namespace warploom::detail

@@ -14,6 +14,7 @@ struct mail {
     assist,  ///< join a leader for one unit
     crew,    ///< join a crew
     piece,   ///< take part in the block's piece
+    graph,   ///< stand by for a graph
   };
   u32 bits;
 

@@ -13,6 +13,10 @@ struct scout_signal {
     reserved = 2,       ///< a request is waiting: spawned work must queue up behind it
     high_priority = 4,  ///< such a batch is waiting: put spawned work aside
   };
+
+  /// With `reserved`, the other bits hold the most pages and the most warps that any request is waiting for.
+  WARPLOOM_FN static u32 waiting_for(footprint most) { return most.bits << 8 | reserved | starved; }
+  WARPLOOM_FN static footprint awaited(u32 signals) { return {signals >> 8}; }
 };
 
 /// All that an idle warp needs to know besides its mail.
@@ -30,7 +34,8 @@ class scout_signals {
   // For any warp.
 
   WARPLOOM_FN u32 post() const { return post_.load(); }
-  WARPLOOM_FN u32 scout_warp() const { return scout_warp_.load(); }  ///< a hint
+  WARPLOOM_FN u32 scout_warp() const { return scout_warp_.load(); }                                    ///< a hint
+  WARPLOOM_FN u32 scout_mask() const { return post() != scout_post::vacant ? bit(scout_warp()) : 0; }  ///< the same
   WARPLOOM_FN u32 signals() const { return signals_.load(); }
   WARPLOOM_FN u32 looked_at() const { return looked_at_.load(); }
 
@@ -40,6 +45,10 @@ class scout_signals {
   /// Whether other blocks want spawned work. `answer_sharing` says so to one leader only.
   WARPLOOM_FN bool wants_sharing() const { return sharing_.load() != 0; }
   WARPLOOM_FN bool answer_sharing() { return wants_sharing() && sharing_.exchange(0) != 0; }
+
+  /// A hint: whether the children that a warp here has last run were of this task, and short.
+  WARPLOOM_FN bool has_short_children(u32 type) const { return short_children_.load() == type + 1; }
+  WARPLOOM_FN void note_short_children(u32 type, bool are_short) { short_children_.store(are_short ? type + 1 : 0); }
 
   /// Makes this warp the scout, unless there is one.
   WARPLOOM_FN bool try_to_scout() {
@@ -74,6 +83,7 @@ class scout_signals {
   block_word<u32> sharing_;
   block_word<u32> post_;
   block_word<u32> scout_warp_;
+  block_word<u32> short_children_;
 };
 
 WARPLOOM_FN scout_signals& block_signals() { return block_map::scout_signals::as<scout_signals>(shared_base()); }

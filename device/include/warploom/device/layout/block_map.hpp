@@ -42,6 +42,10 @@ struct warp_map {
 
   /// Nor has a warp in a crew a stale claim of its own.
   using spare = stale_claim;  // block/
+
+  /// A warp that stands by for a graph neither spawns nor claims.
+  using replay = lineage;       // graph/
+  using summons = stale_claim;  // graph/
 };
 
 struct block_map {
@@ -55,6 +59,7 @@ struct block_map {
   using dry_queue = prefetched::then<4>;      // leader/
   using scout = dry_queue::then<180>;         // scout/
   using relay = scout::then<608>;             // relay/
+  using standby = relay::then<8>;             // graph/
 
   /// The relay's block runs no pieces, so their state takes the place of its.
   using piece = region<scout::end, 128>;  // block/
@@ -62,6 +67,6 @@ struct block_map {
   static_assert(piece_bins::end <= relay::end);
 };
 
-inline constexpr u32 arena_offset = align_up(block_map::relay::end, page_bytes);
+inline constexpr u32 arena_offset = align_up(block_map::standby::end, page_bytes);
 
 }  // namespace warploom::detail

@@ -132,6 +132,7 @@ struct grid {
   /// The doorbell as it was when this launch was queued. It saves a kernel that has just woken one trip to the host.
   u32 first_bell[warp_size];  ///< the low half of each word
   u32 first_stamp;
+  u32 graphs;  ///< nonzero for the worker that also runs graphs
 
   WARPLOOM_FN u32 warp_number(u32 block, u32 warp) const { return block * sizes.block_warps + warp; }
   WARPLOOM_FN bool hooks_every_unit() const { return (pool.trace_capacity | sizes.guard) != 0; }

@@ -33,6 +33,7 @@ enum class unit_form : u8 {
   binned,   ///< a `queue_bounds` for each queue, then sorted entries
   staged,   ///< a `staging_area`; the device bins its units
   raw,      ///< units in device memory; the device works out their needs and bins them
+  graph,    ///< a plan with edges: see layout/graph.hpp
 };
 
 WARPLOOM_FN bool binned_on_device(unit_form form) { return form == unit_form::staged || form == unit_form::raw; }

@@ -15,10 +15,15 @@ struct phase_tag {
   WARPLOOM_FN static phase_tag of(u32 sequence, phase step, bool high_priority) {
     return {sequence << 4 | static_cast<u32>(step) << 2 | (high_priority ? 3U : 1U)};
   }
+  /// A graph has one phase. Only a worker that runs graphs sees such a tag.
+  WARPLOOM_FN static phase_tag of_graph(u32 sequence, bool high_priority) {
+    return {of(sequence, phase::direct, high_priority).bits & ~1U};
+  }
   WARPLOOM_FN u32 batch() const { return bits >> 4; }  ///< the low 28 bits of the sequence number
   WARPLOOM_FN bool is(phase step) const { return (bits >> 2 & 3) == static_cast<u32>(step); }
   WARPLOOM_FN bool runs_units() const { return is(phase::placed) || is(phase::direct); }
-  WARPLOOM_FN bool is_for_crews() const { return bits != 0 && !is(phase::placed); }
+  WARPLOOM_FN bool goes_by_parts() const { return bits != 0 && !is(phase::placed); }  ///< in crews, or as a graph
+  WARPLOOM_FN bool is_graph() const { return bits != 0 && (bits & 1) == 0; }
   WARPLOOM_FN bool high_priority() const { return (bits & 2) != 0; }
 };
 
@@ -62,6 +67,11 @@ struct alignas(128) batch_slot {
 
   /// The relay's copy of the `feed` of a batch that is binned here. Its release passes on what the host's published.
   alignas(128) device_word<u64> fed;
+
+  // Of a graph: see batch/gate.cuh.
+  device_word<u64> gate;  ///< the scouts that are inside, above the tag, which is zero while it is closed
+  device_word<u32> chunks_claimed;
+  device_word<u32> chunks_copied;
 };
 
 }  // namespace warploom::detail

@@ -11,11 +11,13 @@ enum class step : u8 {
   undecided,
   crew,    ///< work in a crew
   piece,   ///< take part in the block's piece
+  graph,   ///< stand by for a graph
   run,     ///< lead the units that are claimed
   assist,  ///< join a leader for one unit
   scout,   ///< until it has work of its own
   relay,   ///< until there is mail
   share,   ///< give spawned work to hungry blocks
+  lend,    ///< give children to the block's idle warps, and then run the rest
   stop,
 };
 
@@ -28,6 +30,7 @@ struct alignas(4) order {
 };
 
 /// Waits until there is a role to take, or mail. Mail to lead is left in `message`, with `step::undecided`.
+template <bool Spawns, bool Graphs>
 WARPLOOM_FN order wait_idle(mail& message) {
   constexpr u32 short_nap_ns = 100;
   constexpr u32 long_nap_ns = 3000;
@@ -39,7 +42,9 @@ WARPLOOM_FN order wait_idle(mail& message) {
     if (self.relayed) return {step::relay};
   }
   u32 parity = block_chime().parity();
-  for (u32 naps = self.placed ? 0 : short_naps;; ++naps) {
+  // Spawned units come too slowly for that, and their leaders need the turns that polls would take.
+  const bool polls = self.placed && !(Spawns && chime::wakes_sleepers);
+  for (u32 naps = polls ? 0 : short_naps;; ++naps) {
     message = block_mail().peek();  // reads [mail]
     if (message.bits != mail::none) break;
     const u32 post = block_signals().post();
@@ -51,8 +56,10 @@ WARPLOOM_FN order wait_idle(mail& message) {
       parity ^= 1;
     }
   }
-  self.placed = message.kind() != mail::crew && message.kind() != mail::piece;
+  self.placed =
+      message.kind() != mail::crew && message.kind() != mail::piece && !(Graphs && message.kind() == mail::graph);
   block_mail().take();
+  if (Graphs && message.kind() == mail::graph) return {step::graph};
   if (message.kind() == mail::crew) return {step::crew, message.warp(), message.place()};
   if (message.kind() == mail::piece) return {step::piece};
   if (message.kind() == mail::assist) return {step::assist, message.warp(), message.place()};
@@ -61,10 +68,10 @@ WARPLOOM_FN order wait_idle(mail& message) {
 
 /// The same, for a warp that may be placed. Returns `step::undecided` for a new leader that has yet to look at its
 /// work.
-template <bool Spawns>
+template <bool Spawns, bool Graphs>
 WARPLOOM_FN order wait_to_lead(const grid& gpu) {
   mail message{};
-  if (const order idle = wait_idle(message); idle.action != step::undecided) return idle;
+  if (const order idle = wait_idle<Spawns, Graphs>(message); idle.action != step::undecided) return idle;
   own_state().leading = true;
   // Units that were claimed just now cannot have been cancelled.
   if (message.bits == mail::run) return {step::run};

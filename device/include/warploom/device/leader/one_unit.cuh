@@ -93,17 +93,38 @@ WARPLOOM_FN void call_body(const grid& gpu, const Task& task, const typename Tas
   }
 }
 
-/// That of the unit that this placed leader is running.
-WARPLOOM_FN reserved_memory own_memory(const grid& gpu, u32 bytes, bool spills) {
-  return {own_assignment().room().slab_offset, bytes, spills ? spill_of(gpu, warp_index()) : nullptr};
+/// Two copies of the body, so that the one for units that fit keeps its ld.shared. Collective, by the group.
+template <class Task, class... Tasks>
+WARPLOOM_FN void call_placed_body(const grid& gpu, const Task& task, const typename Task::unit& unit,
+                                  const membership& place, u32 slab_offset, u32 bytes, bool spills) {
+  if (spills) {
+    std::byte* const spill = spill_of(gpu, place.leader);
+    WARPLOOM_EITHER(__builtin_assume(spill != nullptr), );
+    call_body<Task, Tasks...>(gpu, task, unit, place, {0, bytes, spill});
+  } else {
+    call_body<Task, Tasks...>(gpu, task, unit, place, {slab_offset, bytes});
+  }
 }
 
-/// What a placed leader does before a unit that is wide, spills, or has hooks. Collective.
-WARPLOOM_FN void prepare_unit(const grid& gpu, entry_header unit, bool spills) {
+/// That of the unit that this leader is running.
+WARPLOOM_FN reserved_memory own_memory(const grid& gpu, u32 slab_offset, u32 bytes, bool spills) {
+  return {slab_offset, bytes, spills ? spill_of(gpu, warp_index()) : nullptr};
+}
+
+/// What a leader does before a unit that spills or has hooks. Collective.
+WARPLOOM_FN void prepare_memory(const grid& gpu, u32 slab_offset, u32 bytes, bool spills) {
   if (spills) on_first_lane([&] { take_spill(gpu); });
   if (lane_index() == 0) own_start_time() = static_cast<u32>(nanoseconds());
-  if (gpu.sizes.guard != 0) poison_memory(own_memory(gpu, unit.bytes(), spills).at(0), unit.bytes());
-  if (unit.warps() != 1) call_group(unit.warps());
+  if (gpu.sizes.guard != 0) poison_memory(own_memory(gpu, slab_offset, bytes, spills).at(0), bytes);
+}
+
+/// And after it. Collective.
+template <class Task>
+WARPLOOM_FN void give_up_memory(const grid& gpu, u32 slab_offset, bool spills) {
+  if (gpu.sizes.guard != 0) {
+    check_memory(own_memory(gpu, slab_offset, own_status().unit().bytes(), spills).template aligned<Task>());
+  }
+  if (spills && lane_index() == 0) give_back_spill(gpu);
 }
 
 }  // namespace warploom::detail

@@ -5,6 +5,7 @@
 #include <warploom/device/leader/hooks.cuh>
 #include <warploom/device/leader/idle.cuh>
 #include <warploom/device/policy/widths.hpp>
+#include <warploom/device/spawn/lending.cuh>
 #include <warploom/device/spawn/sharing.cuh>
 
 namespace warploom::detail {
@@ -34,6 +35,10 @@ WARPLOOM_FN step make_way(const grid& gpu) {
   const assignment& own = own_assignment();
   const work& job = own.job();
   const u32 signals = own.has_run() ? block_signals().signals() : 0;
+  if (signals == 0 && should_lend(gpu)) {
+    report_through_joins(gpu);
+    return step::lend;
+  }
   const bool spare = own_stack().size() != 0 || own.claimed().size() > 1;
   bool put_aside = (signals & scout_signal::high_priority) != 0 && job.spawned();
   bool share = spare && block_signals().answer_sharing();
@@ -51,15 +56,28 @@ WARPLOOM_FN step make_way(const grid& gpu) {
     return step::undecided;
   }
   if ((signals & scout_signal::reserved) == 0) return step::run;
-  wait_for_grant(footprint::of(own_grant().memory.pages(), own.room().group_warps));
+  const footprint held = footprint::of(own_grant().memory.pages(), own.room().group_warps);
+  const auto now = static_cast<u32>(nanoseconds());
+  if (!turn_is_over(gpu.slice_ns, held, scout_signal::awaited(signals), own.claims().claimed_at, now)) return step::run;
+  wait_for_grant(held);
   return step::undecided;
 }
 
+/// Whether a batch is cancelled, as loaded ahead of the search for the next work, which is usually of the same batch.
+struct early_check {
+  bool made;
+  u32 sequence;
+  u32 cancelled;
+
+  WARPLOOM_FN bool is_cancelled(const grid& gpu, u32 batch) const {
+    return (made && batch == sequence ? cancelled : gpu.slot(batch).cancelled.load()) != 0;
+  }
+};
+
 /// Decides about the units that are claimed.
 template <bool Spawns>
-WARPLOOM_FN step before_running(const grid& gpu) {
-  const work& job = own_assignment().job();
-  if (gpu.slot(job.sequence).cancelled.load() != 0) {
+WARPLOOM_FN step before_running(const grid& gpu, early_check check) {
+  if (check.is_cancelled(gpu, own_assignment().job().sequence)) {
     drop_claimed(gpu);
     return step::undecided;
   }
@@ -112,16 +130,19 @@ WARPLOOM_FN bool conclude(const grid& gpu) {
 
 /// `exhausted` is a short cut for a leader that is known to have nothing left to find. A leader looks up only once,
 /// straight after it `ran` units, so it gets on even if that takes longer than the time until the next look is due.
-template <bool Spawns>
+template <bool Spawns, bool Graphs>
 WARPLOOM_FN order next_order(const grid& gpu, bool ran, bool exhausted) {
   const leader_state& self = own_state();
   assignment& own = own_assignment();
+  early_check check{};
+  if (Spawns && ran && !exhausted) check = {true, own.job().sequence, gpu.slot(own.job().sequence).cancelled.load()};
   if (!exhausted && self.paused != pause::none && self.paused != pause::stale_claim) resume(gpu);
   for (;;) {
     if (exhausted && conclude<Spawns>(gpu)) return {step::run};
     exhausted = false;
     if (!self.leading) {
-      if (const order idle = wait_to_lead<Spawns>(gpu); idle.action != step::undecided) return idle;
+      check.made = false;
+      if (const order idle = wait_to_lead<Spawns, Graphs>(gpu); idle.action != step::undecided) return idle;
     }
     const bool has_units = !own.claimed().empty();
     if (ran && own.has_run() && (has_units || own.claims().may_claim)) {
@@ -136,7 +157,7 @@ WARPLOOM_FN order next_order(const grid& gpu, bool ran, bool exhausted) {
       if (late.report) continue;
     }
     if (has_units) {
-      if (const step action = before_running<Spawns>(gpu); action != step::undecided) return {action};
+      if (const step action = before_running<Spawns>(gpu, check); action != step::undecided) return {action};
       continue;
     }
     item next{};

@@ -1,11 +1,36 @@
 // The loop that runs the units of a leader that the scout or the relay has placed.
 #pragma once
 
+#include <warploom/device/batch/signals.cuh>
 #include <warploom/device/leader/claims.cuh>
 #include <warploom/device/leader/hooks.cuh>
 #include <warploom/device/leader/one_unit.cuh>
+#include <warploom/device/spawn/lending.cuh>
 
 namespace warploom::detail {
+
+/// Whether a scout could find anything to do, in a block whose warps are all busy with spawning work of this batch. A
+/// look takes a leader out of its loop, and several would leave theirs before one has the post. Collective.
+WARPLOOM_FN bool spawning_needs_look(const grid& gpu, u32 sequence) {
+  const phase_tag posted{gpu.control->relay.board[lane_index()].load()};
+  const u32 signal = gpu.control->signals.polled[lane_index() % 4].load();
+  const bool other_batch = posted.bits != 0 && posted.batch() != (sequence & low_bits(28));
+  const bool hungry = lane_index() == grid_signals::hungry && static_cast<i32>(signal) > 0;
+  return any_lane(other_batch | hungry | is_call(signal) | (block_arena().keepers() != 0));
+}
+
+/// Whether a leader that has run for a slice must leave its loop. Collective.
+template <bool Spawns>
+WARPLOOM_FN bool must_look_up(const grid& gpu, const assignment& own, u32 now) {
+  const overdue<Spawns> late{gpu, own, now};
+  if constexpr (!Spawns) return any_lane(late.look | late.report);
+  scout_signals& scout = block_signals();
+  if (any_lane(scout.wants_sharing() | ((scout.signals() & ~scout_signal::starved) != 0) | late.report)) return true;
+  if (!any_lane(late.look & (scout.post() == scout_post::vacant))) return false;
+  if (spawning_needs_look(gpu, own.job().sequence)) return true;
+  if (lane_index() == 0) scout.note_look(now);
+  return false;
+}
 
 /// An assistant runs one unit. A leader goes on from unit to unit and from claim to claim, until something needs the
 /// state machine. This is the hot loop: all lanes run it together, and it keeps little but its range in registers.
@@ -42,19 +67,15 @@ WARPLOOM_FN bool run_units(const grid& gpu, u32 leader, bool leads, u32 assists_
         reason = bytes > gpu.sizes.max_shared_bytes ? pause::refused : pause::misfit;
         break;
       }
-      if (job.has_hooks | spills | (header.warps() != 1)) prepare_unit(gpu, header, spills);
+      if (job.has_hooks | spills | (header.warps() != 1)) {
+        prepare_memory(gpu, lead.room().slab_offset, header.bytes(), spills);
+        if (header.warps() != 1) call_group(header.warps());
+      }
       converge_warp();
     }
 
-    // Two copies of the body, so that the one for units that fit keeps its ld.shared.
     const auto place = membership::as_placed(leader, leads, assists_at, header.warps());
-    if (spills) {
-      std::byte* const spill = spill_of(gpu, leader);
-      WARPLOOM_EITHER(__builtin_assume(spill != nullptr), );
-      call_body<Task, Tasks...>(gpu, task, next.unit, place, {0, header.bytes(), spill});
-    } else {
-      call_body<Task, Tasks...>(gpu, task, next.unit, place, {room.slab_offset, header.bytes()});
-    }
+    call_placed_body<Task, Tasks...>(gpu, task, next.unit, place, room.slab_offset, header.bytes(), spills);
     converge_warp();
     if (!leads) return false;
 
@@ -64,8 +85,7 @@ WARPLOOM_FN bool run_units(const grid& gpu, u32 leader, bool leads, u32 assists_
     WARPLOOM_EITHER(, cpu::forbid_access(shared_base() + lead.room().slab_offset, spills ? 0 : header.bytes()));
     if constexpr (spawning_task<Task, Tasks...>) claimed.end = lead.claimed().end;
     if (status.failed() | job.has_hooks | spills) {
-      if (gpu.sizes.guard != 0) check_memory(own_memory(gpu, status.unit().bytes(), spills).template aligned<Task>());
-      if (spills && lane_index() == 0) give_back_spill(gpu);
+      give_up_memory<Task>(gpu, lead.room().slab_offset, spills);
       reason = pause::after_unit;
       break;
     }
@@ -74,10 +94,7 @@ WARPLOOM_FN bool run_units(const grid& gpu, u32 leader, bool leads, u32 assists_
     const auto now = static_cast<u32>(nanoseconds());
     if (any_lane(now - checked_at > gpu.slice_ns)) {
       checked_at = now;
-      const overdue<spawns> late{gpu, lead, now};
-      const scout_signals& scout = block_signals();
-      const bool wanted = spawns && (scout.wants_sharing() | ((scout.signals() & ~scout_signal::starved) != 0));
-      if (any_lane(wanted | late.look | late.report)) break;
+      if (must_look_up<spawns>(gpu, lead, now)) break;
     }
     if (!claimed.empty()) continue;
     if (!lead.claims().may_claim || (spawns && lead.job().spawned())) break;
@@ -97,6 +114,10 @@ WARPLOOM_FN bool run_units(const grid& gpu, u32 leader, bool leads, u32 assists_
     const bool ends_batch = exhausted & lead.job().skips_counter & !lead.chained();
     if (ends_batch) end_batch(gpu, lead.job().sequence, {});
     advance(ends_batch ? 0 : count, claimed);
+    if (spawns && lead.job().kind == work_kind::children) {
+      // Those that do not spawn and are short have a loop of their own.
+      note_children(gpu, spawning_task<Task, Tasks...> ? count : 0, static_cast<u32>(nanoseconds()) - checked_at);
+    }
     if (reason != pause::none) own_state().paused = reason;
     show_no_unit(gpu);
   }

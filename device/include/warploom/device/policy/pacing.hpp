@@ -32,6 +32,12 @@ WARPLOOM_FN bool check_is_due(u32 slice_ns, u32 now, u32 checked_at) {
 /// Whether a leader should report, so that `batch::progress` does not lag far.
 WARPLOOM_FN bool report_is_due(u32 slice_ns, u32 now, u32 reported_at) { return now - reported_at > 32 * slice_ns; }
 
+/// Whether spawned work that has `held` a grant `since` then should queue up behind a request. A larger one may need
+/// several to make way. To swap with any other gains only fairness, and costs a round of placement.
+WARPLOOM_FN bool turn_is_over(u32 slice_ns, footprint held, footprint awaited, u32 since, u32 now) {
+  return awaited.warps() > held.warps() || awaited.pages() > held.pages() || now - since > 16 * slice_ns;
+}
+
 /// Where a unit that has waited for the spill pool `since` then stands in line. Larger goes first: high priority, then
 /// the longest wait. A line passes the pool on one unit at a time, so others join it only once they have waited long.
 WARPLOOM_FN u64 spill_rank(bool high_priority, u64 since, u64 now) {

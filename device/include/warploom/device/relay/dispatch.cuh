@@ -3,6 +3,7 @@
 // A batch is posted on the board, where every block's scout finds it, unless it is dealt or takes a short cut.
 #pragma once
 
+#include <warploom/device/batch/gate.cuh>
 #include <warploom/device/batch/phases.cuh>
 #include <warploom/device/relay/short_cuts.cuh>
 #include <warploom/device/relay/state.cuh>
@@ -13,11 +14,13 @@ namespace warploom::detail {
 inline constexpr u32 high_priority_entries = 0xf;
 
 /// Opens a batch and posts it, unless the board has no room for it yet.
+template <bool Graphs>
 WARPLOOM_FN bool post_batch(const grid& gpu, u32 sequence, const batch_header& header) {
   const u32 allowed = header.has(batch_flag::high_priority) ? all_lanes : ~high_priority_entries;
   const u32 vacant = ballot(relay_memory().posted[lane_index()] == 0) & allowed;
   if (vacant == 0) return false;
-  const phase_tag tag = open_batch(gpu, sequence, header);
+  const bool is_graph = Graphs && header.form == unit_form::graph;
+  const phase_tag tag = is_graph ? open_graph(gpu, sequence, header) : open_batch(gpu, sequence, header);
   if (lane_index() == lowest_bit(vacant)) {
     gpu.control->relay.board[lane_index()].store(tag.bits);
     relay_memory().posted[lane_index()] = tag.bits;
@@ -28,14 +31,14 @@ WARPLOOM_FN bool post_batch(const grid& gpu, u32 sequence, const batch_header& h
 
 /// Starts the batch of each lane in `lanes`, unless the board has no room for it yet. `followers` are one-unit batches
 /// that wait only for the lane before them to end. Returns the lanes that are taken care of.
-template <bool Places>
+template <bool Places, bool Graphs>
 WARPLOOM_FN u32 start_batches(const grid& gpu, u32 lanes, u32 followers, u32 sequence, const batch_header& header) {
   const u32 singles = Places ? ballot(has_bit(lanes, lane_index()) && is_single(header)) : 0;
   u32 started = Places && singles != 0 ? start_singles(gpu, singles, followers, sequence, header) : 0;
   for (u32 rest = lanes & ~singles; rest != 0; rest &= rest - 1) {
     const u32 lane = lowest_bit(rest);
     const u32 each = shuffle(sequence, lane);
-    if (post_batch(gpu, each, header_of(gpu.slot(each)))) started |= bit(lane);
+    if (post_batch<Graphs>(gpu, each, header_of(gpu.slot(each)))) started |= bit(lane);
   }
   return started;
 }
@@ -50,7 +53,7 @@ WARPLOOM_FN bool is_for_later(const grid& gpu, u32 sequence, const batch_header&
 }
 
 /// Starts or skips whichever waiting batches are ready among 32 slots.
-template <bool Places>
+template <bool Places, bool Graphs>
 WARPLOOM_FN void start_ready(const grid& gpu, relay_state& state, u32 slots) {
   const u32 waiting = shuffle(relay_memory().waiting[slots].load(), 0);
   if (waiting == 0) return;
@@ -89,7 +92,7 @@ WARPLOOM_FN void start_ready(const grid& gpu, relay_state& state, u32 slots) {
   // Slots that lie before the oldest batch are a lap ahead of it.
   const u32 followers =
       ballot(follows && sequence - state.retired == lane_index() - (state.retired & gpu.slot_mask) % warp_size);
-  const u32 started = starting != 0 ? start_batches<Places>(gpu, starting, followers, sequence, header) : 0;
+  const u32 started = starting != 0 ? start_batches<Places, Graphs>(gpu, starting, followers, sequence, header) : 0;
   const u32 reach = Places ? warp_max(has_bit(started, lane_index()) ? sequence - state.retired + 1 : 0) : 0;
   on_first_lane([&] {
     mark_started(slots, skipped | started);

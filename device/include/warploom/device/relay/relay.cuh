@@ -29,10 +29,12 @@ WARPLOOM_FN void appoint_relay(const grid& gpu, u32 next_sequence, u32 cancel_ep
   relay_memory().dealer = {next_sequence, next_sequence, next_sequence, next_sequence - 1};
   state.busy_at = nanoseconds();
   block_arena().set_relay_mask(bit(relay_warp));
+  block_arena().require_lock();
 }
 
-/// Without `Places`, every batch is for crews. Without `Deals`, none is dealt. All members are collective.
-template <bool Places, bool Spawns, bool Deals>
+/// Without `Places`, every batch is for crews. Without `Deals`, none is dealt. Without `Graphs`, none has edges. All
+/// members are collective.
+template <bool Places, bool Spawns, bool Deals, bool Graphs>
 class relay {
  public:
   WARPLOOM_FN explicit relay(const grid& gpu) : gpu_{gpu}, state_{relay_memory().saved} {}
@@ -118,7 +120,7 @@ class relay {
       changed = changed || (held && !state_.holds);
     }
     u32 stretches = (changed ? bit((state_.retired & gpu_.slot_mask) / warp_size) : 0) | next_overlapping();
-    for (; stretches != 0; stretches &= stretches - 1) start_ready<Places>(gpu_, state_, lowest_bit(stretches));
+    for (; stretches != 0; stretches &= stretches - 1) start_ready<Places, Graphs>(gpu_, state_, lowest_bit(stretches));
     empty_cancelled_queues(gpu_, state_);
 
     // The next launch takes the records from the fence on anew, and skips those that have ended.
@@ -185,7 +187,7 @@ class relay {
     if (Places && is_single(header)) {
       start_singles(gpu_, bit(0), 0, state_.retired, header);
     } else {
-      post_batch(gpu_, state_.retired, header);
+      post_batch<Graphs>(gpu_, state_.retired, header);
     }
   }
 

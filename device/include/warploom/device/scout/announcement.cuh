@@ -20,7 +20,7 @@ WARPLOOM_FN void announce(const decision& made) {
   const grant& own = block_arena().grant_of(lane_index());
   const u32 granted = ballot(own.members.load() != 0);
   const u32 running = granted & ~(made.claiming | made.popping | made.served);
-  if (has_bit(running & made.recall, lane_index()) && own.tag.is_for_crews()) crew_of(own.keeper).close();
+  if (has_bit(running & made.recall, lane_index()) && own.tag.goes_by_parts()) crew_of(own.keeper).close();
   if (lane_index() == 0) block_signals().announce(made.recall, made.signals, running != 0);
 }
 

@@ -3,26 +3,11 @@
 // Lane i stands for warp i, or for queue i. All collective.
 #pragma once
 
+#include <warploom/device/block/idle_warps.cuh>
 #include <warploom/device/scout/announcement.cuh>
 #include <warploom/device/scout/muster.cuh>
 
 namespace warploom::detail {
-
-/// The warps that a crew can have, the relay among them: those that are idle, and whose part and barrier no placed
-/// group holds. Under the lock.
-WARPLOOM_FN u32 idle_warps(const grid& gpu, bool needs_memory) {
-  const grant& own = block_arena().grant_of(lane_index());
-  u32 taken = block_arena().acquire_members(lane_index());
-  if (taken != 0 && !own.tag.is_for_crews()) {
-    if (own.barrier != no_barrier) taken |= 3U << 2 * own.barrier;
-    if (needs_memory && own.memory.pages() != 0) {
-      const u32 first = own.memory.first_page() * page_bytes;
-      const u32 end = first + own.memory.pages() * page_bytes;
-      taken |= low_bits(divide_up(end, gpu.part_bytes)) & ~low_bits(first / gpu.part_bytes);
-    }
-  }
-  return low_bits(gpu.sizes.block_warps) & ~warp_or(taken);
-}
 
 /// The relay joins only a crew that cannot do without it.
 WARPLOOM_FN u32 recruits_for(const geometry& sizes, u32 idle, u32 widest) {

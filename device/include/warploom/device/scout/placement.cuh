@@ -41,7 +41,8 @@ WARPLOOM_FN bool serve_requests(placer& space, decision& made) {
   }
   if ((askers & ~made.served) == 0) return true;
   made.recall = ballot(space.claims());
-  made.signals |= scout_signal::reserved | scout_signal::starved;
+  const footprint left{has_bit(made.served, lane_index()) ? 0 : request & low_bits(footprint::width)};
+  made.signals |= scout_signal::waiting_for(footprint::of(warp_max(left.pages()), warp_max(left.warps())));
   return false;
 }
 
@@ -95,7 +96,7 @@ struct placement_result {
 /// One round of placement, which adds to what is `made` so far. It leaves the queues of crews alone. Collective, by the
 /// scout.
 WARPLOOM_FN placement_result place(const grid& gpu, const offer& found, decision& made) {
-  const u32 live = found.tag.is_for_crews() ? 0 : ballot(found.left != 0);
+  const u32 live = found.tag.goes_by_parts() ? 0 : ballot(found.left != 0);
   bool hungry = false;
   {
     const arena_lock lock;

@@ -16,6 +16,7 @@ struct scout_state {
   u32 progress_at;        ///< when it last counted the progress of crews
   u32 ticket;             ///< for its next piece, if it has one
   u16 arrival;            ///< how many blocks of this launch came before this one
+  u16 watches;            ///< counts the times that it has turned to a graph
   u8 stranded_keeper;
   bool hungry;
   bool has_ticket;

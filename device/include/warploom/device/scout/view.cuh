@@ -65,7 +65,7 @@ WARPLOOM_FN void turn_to(phase_tag posted, phase_tag view) {
 /// Waits for news, in a block that has nothing to do, with as little as can be between two polls. If the news is one
 /// new phase, turns to that and returns it. With `Pieces`, it may be a piece, which is left in `dealt`. Anything else
 /// is for a full look.
-template <bool Pieces>
+template <bool Pieces, bool Graphs>
 WARPLOOM_FN phase_tag await_phase(const grid& gpu, piece_cell& dealt) {
   const u32 lane = lane_index();
   const phase_tag view = scout_memory().view;
@@ -86,7 +86,7 @@ WARPLOOM_FN phase_tag await_phase(const grid& gpu, piece_cell& dealt) {
       dealt = shuffle(cell, 0);
       return {};
     }
-    if (any_lane(calls)) return {};
+    if (any_lane(calls || (Graphs && posted.is_graph()))) return {};
     if (binning) {
       if (fresh != 0 || !any_lane(watched)) return {};
       next = {warp_max(next.bits)};
@@ -98,7 +98,7 @@ WARPLOOM_FN phase_tag await_phase(const grid& gpu, piece_cell& dealt) {
     if (!is_power_of_two(fresh)) return {};
     acquire_fence<scope::device>();  // acquires [new phase]
     turn_to(binning ? view_posted : next, next);
-    if (lane == 0 && !next.is_for_crews()) prefetch_record(gpu.slot(next.batch()));
+    if (lane == 0 && !next.goes_by_parts()) prefetch_record(gpu.slot(next.batch()));
     converge_warp();
     return next;
   }

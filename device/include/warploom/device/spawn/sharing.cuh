@@ -7,6 +7,17 @@
 
 namespace warploom::detail {
 
+/// What a stack must have free besides the new items: for the rest of what is claimed, and for a continuation.
+inline constexpr u32 places_beside_a_spawn = 2;
+
+/// Children go before their parent's siblings. Scalar, from within a unit.
+WARPLOOM_FN void stack_siblings(const grid& gpu) {
+  const range claimed = own_assignment().claimed();
+  if (claimed.size() == 1) return;
+  own_stack().push(gpu, item_of_own_work({claimed.begin + 1, claimed.end}));
+  own_assignment().keep({claimed.begin, claimed.begin + 1});
+}
+
 /// Gives away the oldest items until the stack has `places` free. Returns false if the ready queue is full too. Scalar.
 WARPLOOM_FN bool make_room_on_stack(const grid& gpu, u32 places) {
   spawn_stack& stack = own_stack();

@@ -1,41 +1,27 @@
 // Work that makes work: the third parameter of a task's body.
 #pragma once
 
-#include <warploom/device/spawn/sharing.cuh>
-#include <warploom/device/task/membership.cuh>
+#include <warploom/device/spawn/each.cuh>
 #include <warploom/device/task/traits.hpp>
 
 namespace warploom::detail {
 
 /// Makes room on the stack and takes a node, or fails the unit. Scalar, from within a unit.
 WARPLOOM_FN u32 begin_spawn(const grid& gpu) {
-  constexpr u32 places = 3;  // for the rest of what is claimed, the new item, and a continuation
-  assignment& own = own_assignment();
-  own.use_counter();
+  own_assignment().use_counter();
   if (own_status().failed_with(spawn_capacity_code)) return node::none;
-
-  const u32 index = make_room_on_stack(gpu, places) ? allocate_node(gpu) : node::none;
-  const range claimed = own.claimed();
-  if (index == node::none) {
+  const node_set taken = make_room_on_stack(gpu, 1 + places_beside_a_spawn) ? allocate_nodes(gpu, 1) : node_set{};
+  if (taken.mask == 0) {
     own_status().fail(spawn_capacity_code);
-  } else if (claimed.size() != 1) {
-    // Children go before their parent's siblings.
-    own_stack().push(gpu, item_of_own_work({claimed.begin + 1, claimed.end}));
-    own.keep({claimed.begin, claimed.begin + 1});
+    return node::none;
   }
-  return index;
+  stack_siblings(gpu);
+  return taken.word * 32 + lowest_bit(taken.mask);
 }
 
 WARPLOOM_FN void end_spawn(const grid& gpu, u32 index, u32 children, u8 child_type, u8 last_type) {
-  node& spawned = node_at(gpu, index);
-  spawned.pending.store(children);
-  put<8>(&spawned.from, node::origin{.parent = own_join(),
-                                     .sequence = own_assignment().job().sequence,
-                                     .root = own_status().unit().index(),
-                                     .children = children,
-                                     .child_type = child_type,
-                                     .last_type = last_type});
-  own_unreported().add_spawn();
+  describe_node(node_at(gpu, index), warp_index(), children, child_type, last_type);
+  own_unreported().add_spawns(1);
   own_stack().push(gpu, item::of(children != 0 ? item::children : item::last, index, {0, larger(children, 1U)}));
 }
 
@@ -50,6 +36,13 @@ class spawner {
   template <class Task>
   WARPLOOM_FN void spawn(const Task& task, const typename Task::unit& unit) {
     add<0>(0, node::no_type, type_of<Task>(), [&](node& spawned) { put_last(spawned, task, unit); });
+  }
+
+  /// Adds a unit for each thread that has `wanted`. Those two arguments are each thread's own.
+  template <class Task>
+  WARPLOOM_FN void spawn_each(bool wanted, const Task& task, const typename Task::unit& unit) {
+    parent_.sync(cpu::meeting::sync);
+    spawn_for_threads(grid_, parent_, wanted, type_of<Task>(), [&](node& spawned) { put_last(spawned, task, unit); });
   }
 
   /// Adds the units 0 to `count` - 1. If the unit type cannot hold them all, it adds none and fails this unit.
@@ -91,14 +84,16 @@ class spawner {
 
   template <std::size_t MostChildren, class Fill>
   WARPLOOM_FN void add(std::size_t children, u8 child_type, u8 last_type, Fill fill) {
-    parent_.sync(cpu::meeting::sync);
-    if (!parent_.leads || parent_.lane != 0 || (children == 0 && last_type == node::no_type)) return;
-    if (children > MostChildren) {
-      own_status().fail(demand_too_large_code);
-    } else if (const u32 index = begin_spawn(grid_); index != node::none) {
-      fill(node_at(grid_, index));
-      end_spawn(grid_, index, static_cast<u32>(children), child_type, last_type);
+    if (parent_.leads && parent_.lane == 0 && (children != 0 || last_type != node::no_type)) {
+      if (children > MostChildren) {
+        own_status().fail(demand_too_large_code);
+      } else if (const u32 index = begin_spawn(grid_); index != node::none) {
+        fill(node_at(grid_, index));
+        end_spawn(grid_, index, static_cast<u32>(children), child_type, last_type);
+      }
     }
+    // Nobody can take the new work before the next spawn, so the leader need not wait for the group to make it.
+    parent_.sync(cpu::meeting::sync);
   }
 
   const grid& grid_;

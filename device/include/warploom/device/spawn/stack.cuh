@@ -21,6 +21,12 @@ class spawn_stack {
   WARPLOOM_FN void push(const grid& gpu, item ready) { put<4>(place(gpu, size_++), ready); }
   WARPLOOM_FN item pop(const grid& gpu) { return at(gpu, --size_); }
 
+  /// Pushes the item of each lane in `lanes`. Collective.
+  WARPLOOM_FN void push_each(const grid& gpu, u32 lanes, item ready) {
+    if (has_bit(lanes, lane_index())) put<4>(place(gpu, size_ + rank_in(lanes)), ready);
+    on_first_lane([&] { size_ += count_bits(lanes); });
+  }
+
   WARPLOOM_FN void forget_oldest(u32 count) {
     bottom_ += count;
     size_ -= count;
