@@ -1,5 +1,5 @@
 #include "host/driver.hpp"
-#include "support/tasks.cuh"
+#include "support/graph_runtime.cuh"
 
 namespace warploom::test {
 namespace {
@@ -40,5 +40,17 @@ batch driver::submit_from_device(u32 size) {
 batch driver::submit_indices(u32 size) { return parts_->rt.submit_n(count{parts_->runs.data()}, size); }
 batch driver::replay() { return parts_->rt.submit(parts_->task, parts_->planned); }
 void driver::park() { parts_->rt.park(); }
+
+void driver::run_tree(const options& settings, u32 size) {
+  std::vector<probe_unit> units = make_units();
+  units.resize(size);
+  std::vector<edge> edges;
+  for (u32 unit = 1; unit < size; ++unit) edges.push_back({unit / 2, unit});
+  auto rt = make_graph_runtime(settings);
+  const auto zeros = rt.make_buffer<u32>(size + 1);
+  const auto values = rt.make_buffer<u32>(size);
+  const fold task{{zeros.data(), nullptr}, values.data()};
+  rt.submit(task, plan_graph(rt, task, units, edges)).wait();
+}
 
 }  // namespace warploom::test

@@ -24,6 +24,9 @@ class driver {
   batch replay();
   void park();
 
+  /// Runs the first `size` in a runtime of their own, each after the one at half its position.
+  static void run_tree(const options& settings, u32 size);
+
  private:
   struct parts;
   std::unique_ptr<parts> parts_;

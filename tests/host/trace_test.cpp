@@ -1,5 +1,6 @@
 // The file that WARPLOOM_TRACE names.
 #include <cstdlib>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "host/driver.hpp"
@@ -31,6 +32,8 @@ class traces : public backend_test {
 };
 WARPLOOM_TEST_ON_BOTH(traces);
 
+constexpr double rounding = 0.002;
+
 /// The pages that a unit held, and when.
 struct tenancy {
   int block;
@@ -47,33 +50,46 @@ struct tenancy {
         end_byte{first_byte + unit.at("args").at("slab_bytes").get<u32>()} {}
 
   bool collides_with(const tenancy& other) const {
-    constexpr double rounding = 0.002;
     return block == other.block && std::max(start, other.start) + rounding < std::min(end, other.end) &&
            std::max(first_byte, other.first_byte) < std::min(end_byte, other.end_byte);
   }
 };
 
+/// Checks that the driver's first `size` units are each shown once, in a slab of their own. Returns those, by unit.
+std::map<u32, tenancy> slabs_of(const json& trace, const std::vector<json>& units, u32 size) {
+  EXPECT_EQ(trace.at("otherData").at("units_left_out"), 0);
+  EXPECT_EQ(units.size(), size);
+  std::map<u32, tenancy> slabs;
+  for (const json& event : units) {
+    const json& details = event.at("args");
+    const u32 unit = details.at("unit");
+    EXPECT_LT(unit, size);
+    EXPECT_EQ(details.at("bytes"), driver::bytes_of(unit));
+    EXPECT_EQ(details.at("warps"), driver::warps_of(unit));
+    const tenancy held{event};
+    EXPECT_GE(held.end_byte - held.first_byte, driver::bytes_of(unit));
+    EXPECT_LE(held.end_byte, trace.at("otherData").at("arena_bytes").get<u32>());
+    EXPECT_TRUE(std::ranges::none_of(slabs, [&](const auto& other) { return held.collides_with(other.second); }))
+        << event;
+    slabs.emplace(unit, held);
+  }
+  return slabs;
+}
+
 TEST_P(traces, show_each_unit_once_in_a_slab_of_its_own) {
   constexpr u32 size = 1500;
   driver{settings()}.submit(size).wait();
   const json trace = read();
-  EXPECT_EQ(trace.at("otherData").at("units_left_out"), 0);
+  EXPECT_EQ(slabs_of(trace, events(trace, "cat", "unit"), size).size(), size);
+}
 
-  std::vector<int> seen(size);
-  std::vector<tenancy> earlier;
-  for (const json& event : events(trace, "cat", "unit")) {
-    const json& details = event.at("args");
-    const u32 unit = details.at("unit");
-    ++seen.at(unit);
-    ASSERT_EQ(details.at("bytes"), driver::bytes_of(unit));
-    ASSERT_EQ(details.at("warps"), driver::warps_of(unit));
-    const tenancy held{event};
-    ASSERT_GE(held.end_byte - held.first_byte, driver::bytes_of(unit));
-    ASSERT_LE(held.end_byte, trace.at("otherData").at("arena_bytes").get<u32>());
-    for (const tenancy& other : earlier) ASSERT_FALSE(held.collides_with(other)) << event;
-    earlier.push_back(held);
-  }
-  EXPECT_THAT(seen, ::testing::Each(1));
+TEST_P(traces, show_each_unit_of_a_graph_after_its_predecessor) {
+  constexpr u32 size = 500;
+  driver::run_tree(settings(), size);
+  const json trace = read();
+  const std::map<u32, tenancy> slabs = slabs_of(trace, events(trace, "cat", "unit"), size);
+  ASSERT_EQ(slabs.size(), size);
+  for (u32 unit = 1; unit < size; ++unit) EXPECT_GE(slabs.at(unit).start + rounding, slabs.at(unit / 2).end) << unit;
 }
 
 TEST_P(traces, show_what_the_host_did_and_each_unit_after_its_doorbell) {
@@ -93,7 +109,7 @@ TEST_P(traces, show_what_the_host_did_and_each_unit_after_its_doorbell) {
   ASSERT_EQ(units.size(), 110U);
   for (const json& unit : units) {
     const json& doorbell = doorbells.at(unit.at("args").at("batch").get<std::size_t>());
-    EXPECT_GE(unit.at("ts").get<double>() + 0.002, doorbell.at("ts").get<double>());
+    EXPECT_GE(unit.at("ts").get<double>() + rounding, doorbell.at("ts").get<double>());
   }
 }
 

@@ -61,6 +61,16 @@ TEST(reports, fall_due_after_many_slices_and_across_the_clocks_wrap) {
   }
 }
 
+TEST(a_turn_of_spawned_work, ends_at_once_for_a_larger_request_and_after_many_slices_for_any_other) {
+  const footprint held = footprint::of(4, 2);
+  for (const u32 since : {0U, ~0U - slice}) {
+    EXPECT_TRUE(turn_is_over(slice, held, footprint::of(5, 1), since, since));
+    EXPECT_TRUE(turn_is_over(slice, held, footprint::of(0, 3), since, since));
+    EXPECT_FALSE(turn_is_over(slice, held, held, since, since + 10 * slice));
+    EXPECT_TRUE(turn_is_over(slice, held, held, since, since + 20 * slice));
+  }
+}
+
 TEST(the_line_for_the_spill_pool, has_high_priority_first_and_then_those_that_have_waited_longest) {
   constexpr u64 now = u64{1} << 60;
   constexpr u64 second = 1'000'000'000;

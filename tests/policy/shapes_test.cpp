@@ -107,6 +107,21 @@ TEST(shapes, grow_at_once_and_shrink_only_after_enough_work) {
   EXPECT_EQ(on.shapes.follow(full, direct(100'000, 1024)), on.shapes.best_for(direct(100'000, 1024)));
 }
 
+TEST(shapes, have_the_worker_for_graphs_only_for_a_graph_or_to_take_over) {
+  architecture on = hopper();
+  EXPECT_FALSE(on.shapes.full().graphs);
+  on.shapes.allow_graphs();
+  workload graph = direct(100'000, 1024);
+  graph.has_edges = true;
+  const launch_shape shape = on.shapes.best_for(graph);
+  EXPECT_TRUE(shape.graphs && !shape.dense);
+  EXPECT_TRUE(on.shapes.can_run(shape, graph) && on.shapes.can_run(on.shapes.full(), graph));
+  for (const workload& work : {direct(1, 128), direct(10'000, 1024), direct(100'000, 1024), on.placed(100'000)}) {
+    EXPECT_FALSE(on.shapes.best_for(work).graphs);
+    EXPECT_FALSE(on.shapes.can_run(on.shapes.best_for(work), graph));
+  }
+}
+
 TEST(shapes, do_not_change_for_a_little_more_cache) {
   architecture on = hopper();
   const launch_shape larger = on.shapes.best_for(direct(100'000, 1792));

@@ -28,7 +28,7 @@ class forest {
     tree_node node{.first_child = children != 0 ? first : id, .children = children, .parent = nodes[id].parent};
     node.bytes = random_() % 40 == 0 ? random_() % most_bytes_ : random_() % 2000;
     node.warps = random_() % 20 == 0 ? 1 + random_() % 32 : 1;
-    node.spawns = static_cast<tree_node::way>(random_() % 3);
+    node.spawns = static_cast<tree_node::way>(random_() % 4);
     if (failures_ && random_() % 200 == 0) {
       node.fail_with = 1 + static_cast<int>(root);
       if (expected_failures.empty() || expected_failures.back().unit != root)
@@ -169,6 +169,46 @@ TEST_P(spawning, descendants_that_overflow_the_failure_log_still_count_as_one_un
   EXPECT_THAT([&] { tree.wait(); },
               ::testing::ThrowsMessage<batch_error>(::testing::StartsWith("1 of 1 units failed")));
   EXPECT_THAT(tree.failures(), ::testing::ElementsAre(failure{0, 3}));
+}
+
+TEST_P(spawning, each_thread_of_any_group_can_bring_a_child) {
+  auto rt = make_spawning_runtime(settings());
+  for (const u32 warps : {1, 3, 32}) {
+    const u32 depth = on_gpu() || warps == 1 ? 2 : 1;
+    const u64 threads = warps * 32;
+    u64 expected = 1;
+    for (u64 level = 1, units = 1, numbers = 0; level <= depth; ++level) {
+      numbers = numbers * 1024 * threads + units * threads * (threads - 1) / 2;
+      units *= threads;
+      expected += numbers + units;
+    }
+    const auto total = rt.make_buffer<u64>(1);
+    rt.submit_n(each_thread{total.data(), depth, warps}, 1).wait();
+    EXPECT_EQ(total.to_host()[0], expected) << warps << " warps";
+  }
+}
+
+TEST_P(spawning, children_of_threads_fail_their_unit_if_the_pool_is_full_and_leave_it_whole) {
+  options tiny = settings();
+  tiny.spawn_capacity = 64;
+  auto rt = make_spawning_runtime(tiny);
+  const auto total = rt.make_buffer<u64>(1);
+  const batch greedy = rt.submit_n(each_thread{total.data(), 1, 32}, 1);
+  EXPECT_THAT([&] { greedy.wait(); }, throws_with<batch_error>("unit 0", "options::spawn_capacity"));
+  rt.park();
+  EXPECT_NO_THROW(rt.submit_n(each_thread{total.data(), 1, 2}, 1).wait());
+}
+
+TEST_P(spawning, each_level_of_a_fork_and_join_sees_all_of_the_last) {
+  auto rt = make_spawning_runtime(settings());
+  const u32 levels = scaled(300, 6);
+  for (const auto& [width, bytes_step, warps] :
+       {std::tuple{2U, 0U, 1U}, {22U, 0U, 1U}, {100U, 50U, 1U}, {100U, 500U, 1U}, {10U, 0U, 3U}, {700U, 0U, 1U}}) {
+    const auto runs = rt.make_buffer<u32>(width);
+    const count children{.runs = runs.data(), .bytes_step = bytes_step, .warps = warps};
+    EXPECT_NO_THROW(rt.submit_n(sweep{children, width, levels}, 1).wait()) << width << " children";
+    EXPECT_TRUE(all_equal(runs, levels));
+  }
 }
 
 TEST_P(spawning, works_under_launch) {

@@ -7,7 +7,7 @@ namespace warploom::test {
 
 /// A node of a tree that the host has laid out. Its children are consecutive.
 struct tree_node {
-  enum class way : u32 { one_by_one, all_at_once, with_continuation };
+  enum class way : u32 { one_by_one, all_at_once, with_continuation, by_threads };
   u32 first_child = 0;
   u32 children = 0;
   u32 size = 1;  ///< itself and its descendants
@@ -65,6 +65,12 @@ struct visit_node {
     const visit_node children{shape, node.first_child};
     if (node.spawns == tree_node::way::one_by_one) {
       for (u32 child = 0; child < node.children; ++child) next.spawn(children, child);
+    } else if (node.spawns == tree_node::way::by_threads) {
+      // Every third thread sits out, so that children lie in several warps.
+      for (u32 slot = g.thread_rank(); slot - g.thread_rank() < node.children * 3 / 2; slot += g.num_threads()) {
+        const u32 child = slot - slot / 3;
+        next.spawn_each(slot % 3 != 2 && child < node.children, children, child);
+      }
     } else if (node.spawns == tree_node::way::all_at_once) {
       next.spawn_n(children, node.children);
     } else {
@@ -95,7 +101,42 @@ struct fan_out {
   }
 };
 
-using spawning_runtime = runtime<visit_node, join_node, fan_out, count>;
+/// Each thread of a unit below `depth` has a child. A unit adds its number, in which each level has ten bits.
+struct each_thread {
+  using unit = u32;
+  static constexpr bool portable = true;
+  u64* total;
+  u32 depth;
+  u32 warps;
+
+  __host__ __device__ demand needs(unit) const { return {.warps = depth != 0 ? warps : 1}; }
+
+  __host__ __device__ void operator()(group& g, unit number, auto& next) const {
+    if (g.thread_rank() == 0) atomic_add(total, u64{number} + 1);
+    next.spawn_each(depth != 0, each_thread{total, depth - 1, warps}, number * 1024 + g.thread_rank());
+  }
+};
+
+/// Each level has `width` children, which do not spawn, and then a continuation that starts the next. It fails unless
+/// it sees that each of them has run once more.
+struct sweep {
+  using unit = u32;  // its level
+  static constexpr bool portable = true;
+  count children;
+  u32 width;
+  u32 levels;
+
+  __host__ __device__ demand needs(unit) const { return {}; }
+
+  __host__ __device__ void operator()(group& g, unit level, auto& next) const {
+    for (u32 child = g.thread_rank(); child < width; child += g.num_threads()) {
+      if (children.runs[child] != level) g.fail(static_cast<int>(level));
+    }
+    if (level < levels) next.spawn_n(children, width, *this, level + 1);
+  }
+};
+
+using spawning_runtime = runtime<visit_node, join_node, fan_out, each_thread, sweep, count>;
 spawning_runtime make_spawning_runtime(const options& settings, const detail::tuning& knobs = {});
 
 }  // namespace warploom::test
