@@ -27,9 +27,9 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
 
-# The host pass parses device functions too, and misses only what stands under __CUDA_ARCH__. This
-# file instantiates the whole worker, so one device pass over it covers that.
-DEVICE_PASS = ROOT / "tests/support/spawning_runtime.cu"
+# The host pass parses device functions too, and misses only what stands under __CUDA_ARCH__. These
+# files instantiate all of the workers, so a device pass over each covers that.
+DEVICE_PASSES = {ROOT / "tests/support/spawning_runtime.cu", ROOT / "tests/support/graph_runtime.cu"}
 
 # For files that this build does not compile, such as the stand-ins for a missing dependency.
 INCLUDES = ["runtime/include", "host/include", "host/src", "device/include", "device/cpu",
@@ -109,8 +109,8 @@ def plan(build: Path, files: list[Path]) -> dict[job, list[Path]]:
             jobs[job(name, tuple(flags))].append(file)
         elif file.suffix == ".cu":
             jobs[job(name, (*flags, *cuda, "--cuda-host-only"))].append(file)
-        if file == DEVICE_PASS:
-            jobs[job("the device pass", (*flags, *cuda, "--cuda-device-only"))].append(file)
+        if file in DEVICE_PASSES:
+            jobs[job(f"the device pass over {file.name}", (*flags, *cuda, "--cuda-device-only"))].append(file)
     return jobs
 
 

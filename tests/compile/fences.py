@@ -53,6 +53,20 @@ PROTOCOLS = {
     "scout": ("cta", "publishes", "reads"),
 }
 
+# Those of the worker that also runs graphs.
+GRAPH_PROTOCOLS = {
+    **PROTOCOLS,
+    "gate": ("gpu", "publishes", "reads"),
+    "watcher": ("gpu", "publishes", "reads"),
+    "graph state": ("gpu", "publishes", "reads"),
+    "edge": ("gpu", "publishes", "reads"),
+    "ready unit": ("gpu", "publishes", "reads"),
+    "dropped unit": ("gpu", "reads"),
+    "live": ("gpu", "publishes", "reads"),
+    "summons": ("cta", "publishes", "reads"),
+    "standby": ("cta", "publishes", "reads"),
+}
+
 # Those of the kernel of a launch by pieces.
 PIECE_PROTOCOLS = {
     "launch outcome": ("sys", "publishes"),
@@ -62,7 +76,7 @@ PIECE_PROTOCOLS = {
 
 
 def scope_of(name):
-    return SCOPES.index({**PROTOCOLS, **PIECE_PROTOCOLS}[name][0])
+    return SCOPES.index({**GRAPH_PROTOCOLS, **PIECE_PROTOCOLS}[name][0])
 
 
 @cache

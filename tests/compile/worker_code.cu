@@ -77,7 +77,7 @@ struct heavy_in_8_warps : heavy<128, 8> {};
 void instantiate_the_workers() {
   warploom::runtime<empty>{}.park();
   warploom::runtime<fits>{}.park();
-  warploom::runtime<may_not_fit, empty>{}.park();
+  warploom::runtime<may_not_fit, empty>{}.make_plan(empty{}, {}, {});
   warploom::runtime<only_spawns>{}.park();
   warploom::runtime<heavy_in_32_warps>{}.park();
   warploom::runtime<heavy_in_16_warps>{}.park();

@@ -42,8 +42,8 @@ class worker_code:
         self.assertEqual(len(sections), 4)
         return [ptx.kernel(self.ptx, section) for section in sections]
 
-    def worker(self, task):
-        return ptx.kernel(self.ptx, section_of(task, self.ptx, ".entry"))
+    def worker(self, task, kernel="worker"):
+        return ptx.kernel(self.ptx, section_of(task, self.ptx, ".entry", kernel))
 
     def accesses(self, task):
         """Each load and store of a worker, with the lines that it comes from."""
@@ -108,6 +108,16 @@ class worker_code:
         worker = self.worker("may_not_fit")
         self.assertEqual(list(fences.faults(worker, worker.code)), [])
 
+    def test_so_it_is_in_the_worker_for_graphs(self):
+        worker = self.worker("may_not_fit", "graph_worker")
+        self.assertEqual(list(fences.faults(worker, worker.code, protocols=fences.GRAPH_PROTOCOLS)), [])
+
+    def test_only_a_program_with_edges_has_code_for_graphs_and_only_in_that_worker(self):
+        self.assertEqual(len(re.findall(r"\.entry \w+graph_worker", self.ptx)), 1)
+        folders = {Path(file).parent.name for each in self.worker("may_not_fit").code for file, _ in each.lines}
+        self.assertIn("spawn", folders)
+        self.assertNotIn("graph", folders)
+
     def test_a_launch_by_pieces_has_its_fences_and_addresses_a_slab_as_shared_memory(self):
         for worker in self.piece_workers("fits"):
             self.assertEqual(list(fences.faults(worker, worker.code, protocols=fences.PIECE_PROTOCOLS)), [])
@@ -121,7 +131,7 @@ class sm_80(worker_code, unittest.TestCase):
 
 class sm_90(worker_code, unittest.TestCase):
     def test_that_check_fails_if_any_fence_is_removed_narrowed_or_turned_round(self):
-        worker = self.worker("may_not_fit")
+        worker = self.worker("may_not_fit", "graph_worker")
         # A fence's first line is the one in word.hpp that all of its kind share.
         opcodes = {each.lines[1]: each.opcode for each in worker.code if each.has("fence")}
         if not any(".release." in opcode for opcode in opcodes.values()):
@@ -135,7 +145,7 @@ class sm_90(worker_code, unittest.TestCase):
                     code = [replace(each, opcode=weaker) if each.opcode == opcode and each.lines[1] == line else each
                             for each in worker.code]
                     near = next(at for at, each in enumerate(code) if each is not worker.code[at])
-                    self.assertTrue(any(fences.faults(worker, code, near)))
+                    self.assertTrue(any(fences.faults(worker, code, near, fences.GRAPH_PROTOCOLS)))
 
 
 if __name__ == "__main__":

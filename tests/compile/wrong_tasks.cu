@@ -42,6 +42,8 @@ struct task {
   __device__ void operator()(warploom::group&, unit) {}
 #elif defined(INDEXED_CHILDREN)
   __device__ void operator()(warploom::group&, unit, auto& next) const { next.spawn_n(*this, 2); }
+#elif defined(SPAWNS_WITH_EDGES)
+  __device__ void operator()(warploom::group&, unit, auto& next) const { next.spawn(*this, 2); }
 #elif !defined(NO_BODY)
   __device__ void operator()(warploom::group&, const auto&) const {}
 #endif
@@ -57,6 +59,8 @@ void use_the_runtime() {
   rt.submit_n(task{}, 1).wait();
 #elif defined(INDEXED_ON_DEVICE)
   rt.launch(task{}, warploom::device_indices{1}).wait();
+#elif defined(SPAWNS_WITH_EDGES)
+  rt.make_plan(task{}, std::vector<task::unit>(2), std::vector<warploom::edge>{{0, 1}});
 #elif !defined(NO_UNIT)
   const std::vector<task::unit> units(1);
   rt.submit(task{}, units).wait();

@@ -25,6 +25,7 @@ MISTAKES = {
     "INDEXED_STRUCT": "submit_n needs a task whose unit is an integer",
     "INDEXED_ON_DEVICE": "device_indices needs a task whose unit is an integer",
     "INDEXED_CHILDREN": "spawn_n needs a task whose unit is an integer",
+    "SPAWNS_WITH_EDGES": "a task that spawns cannot have edges",
 }
 
 SOURCE = HERE / "wrong_tasks.cu"
