@@ -50,12 +50,12 @@ TEST_P(mix, from_eight_threads_on_two_runtimes_accounts_for_each_unit_in_flat_me
     const u32 seed = chosen_seed();
     platform_script script;
     auto plain = make_plain_runtime(settings(), script.knobs());
-    auto spawning = make_spawning_runtime(settings(), script.knobs());
+    auto other = make_graph_runtime(settings(), script.knobs());
     const std::vector<owned_stream> streams(scaled(threads, 0));
     std::atomic<u64> units = 0;
     std::atomic<u64> batches = 0;
     const auto take_part = [&](const std::stop_token& stop, u32 thread) {
-      mixer calls{plain, spawning, on_gpu() ? streams[thread].get() : nullptr, seed * threads + thread};
+      mixer calls{plain, other, on_gpu() ? streams[thread].get() : nullptr, seed * threads + thread};
       do {
         calls.step();
       } while (!stop.stop_requested() && !HasFailure());
@@ -91,7 +91,8 @@ void mix_beside_a_long_kernel(u32 threads, bool followed) {
   const shared_word gate{backend::cuda};
   const shared_word started{backend::cuda};
   auto plain = make_plain_runtime({});
-  auto spawning = make_spawning_runtime({});
+  auto other = make_graph_runtime({});
+  plan_graph(other, count{}, {0, 1}, {{0, 1}});  // the first loads a kernel
   const std::vector<owned_stream> streams(threads);
   const owned_stream others;
   int bytes = 0;
@@ -104,7 +105,7 @@ void mix_beside_a_long_kernel(u32 threads, bool followed) {
   std::vector<std::jthread> crowd(threads);
   for (u32 thread = 0; thread < threads; ++thread) {
     crowd[thread] = std::jthread{[&, thread] {
-      mixer calls{plain, spawning, streams[thread].get(), chosen_seed() * threads + thread};
+      mixer calls{plain, other, streams[thread].get(), chosen_seed() * threads + thread};
       for (u32 step = 0; step < 600 / threads; ++step) calls.step();
       calls.finish();
     }};

@@ -5,6 +5,7 @@
 #include <future>
 
 #include "guest/own_process.cuh"
+#include "support/graph_runtime.cuh"
 
 namespace warploom::test {
 
@@ -18,21 +19,17 @@ struct beside_captures {
 class mixer {
  public:
   /// `stream` is null on the CPU back end.
-  mixer(plain_runtime& plain, spawning_runtime& spawning, cudaStream_t stream, u32 seed)
-      : plain_{plain},
-        spawning_{spawning},
-        stream_{stream},
-        most_units_{stream != nullptr ? 20'000U : 700U},
-        random_{seed} {}
+  mixer(plain_runtime& plain, graph_runtime& other, cudaStream_t stream, u32 seed)
+      : plain_{plain}, other_{other}, stream_{stream}, most_units_{stream != nullptr ? 20'000U : 700U}, random_{seed} {}
 
   u64 units_run = 0;
   u64 batches = 0;
 
   void step() {
-    one_in(8) ? grow_tree() : start_job();
+    one_in(8) ? grow_tree() : one_in(8) ? run_graph() : start_job();
     ++batches;
     if (!jobs_.empty()) look_at(jobs_[random_() % jobs_.size()]);
-    if (one_in(50)) one_in(2) ? plain_.park() : spawning_.park();
+    if (one_in(50)) one_in(2) ? plain_.park() : other_.park();
     while (jobs_.size() > random_() % 6) finish_oldest();
   }
 
@@ -154,21 +151,40 @@ class mixer {
   }
 
   void grow_tree() {
-    const auto total = spawning_.make_buffer<u64>(1);
+    const auto total = other_.make_buffer<u64>(1);
     const u32 depth = random_() % (stream_ != nullptr ? 12 : 5);
     const fan_out task{total.data(), depth, 2, one_in(2)};
     const std::vector<u32> roots(log_uniform(8), 0);
     if (one_in(2)) {
-      spawning_.submit(task, roots, any_options());
+      other_.submit(task, roots, any_options());
     } else if (stream_ != nullptr && one_in(4)) {
-      replay_in_graph(spawning_, task, spawning_.make_plan(task, roots));
+      replay_in_graph(other_, task, other_.make_plan(task, roots));
     } else {
-      one_in(2) ? spawning_.launch(task, spawning_.make_plan(task, roots), stream_)
-                : spawning_.launch(task, roots, stream_);
+      one_in(2) ? other_.launch(task, other_.make_plan(task, roots), stream_) : other_.launch(task, roots, stream_);
     }
     const u64 expected = roots.size() * ((u64{2} << depth) - 1);
     EXPECT_EQ(total.to_host()[0], expected);
     units_run += expected;
+  }
+
+  void run_graph() {
+    const u32 size = log_uniform(most_units_ / 8) + 1;
+    const u32 seed = random_();
+    std::vector<probe_unit> units = random_units(size, seed, one_in(4) ? other_.info().max_shared_bytes : 3000, 32);
+    if (one_in(8)) units[random_() % size].fail_with = 5;
+    const test_graph graph{one_in(2) ? units : with_auto_warps(units), random_edges(size, seed, log_uniform(size), 3),
+                           seed};
+    const graph_on_device rows{other_, graph};
+    const auto values = other_.make_buffer<u32>(size);
+    const fold task = rows.task(values, seed);
+    const auto planned = [&] { return plan_graph(other_, task, graph.units, graph.edges); };
+    const batch handle = !one_in(3)                        ? other_.submit(task, planned(), any_options())
+                         : stream_ != nullptr && one_in(4) ? replay_in_graph(other_, task, planned())
+                                                           : other_.launch(task, planned(), stream_);
+    const bool cancels = one_in(8);
+    if (cancels) handle.cancel();
+    EXPECT_TRUE(has_folded(handle, values, graph.expected(seed), cancels)) << "seed " << seed;
+    units_run += handle.progress();
   }
 
   void look_at(job& any) {
@@ -211,7 +227,7 @@ class mixer {
   }
 
   plain_runtime& plain_;
-  spawning_runtime& spawning_;
+  graph_runtime& other_;
   cudaStream_t stream_;
   u32 most_units_;
   std::mt19937 random_;
