@@ -24,13 +24,15 @@ add_custom_target(warploom_bench_commit
   BYPRODUCTS "${generated}/bench/commit.hpp" VERBATIM)
 
 add_executable(warploom-bench
-  contest.cpp main.cpp
+  contest.cpp main.cpp memory_use.cpp
   collectives/cub_rounds.cu collectives/group_rounds.cu collectives/suite.cpp
+  graph/graph_runtime.cu graph/graphs.cpp graph/rivals.cu graph/scaling.cpp graph/suite.cpp
   ordinary/row_launches.cpp ordinary/row_runtime.cu ordinary/suite.cpp
-  overheads/empty_runtime.cu overheads/spawn_tree.cu overheads/suite.cpp
+  overheads/empty_runtime.cu overheads/suite.cpp
   packing/scaling.cpp packing/suite.cpp packing/table_runtime.cu
   picture/recording.cpp
-  scenarios/alternating.cpp scenarios/flows.cpp scenarios/priority.cpp scenarios/service.cpp)
+  scenarios/alternating.cpp scenarios/flows.cpp scenarios/priority.cpp scenarios/service.cpp
+  spawning/search_kernel.cu spawning/search_runtime.cu spawning/search_suite.cpp spawning/trees.cu)
 set_source_files_properties(collectives/cub_rounds.cu collectives/group_rounds.cu PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 warploom_configure(warploom-bench)
 add_dependencies(warploom-bench warploom_bench_commit)

@@ -28,6 +28,18 @@ void run_widths(session& bench);
 /// A group's reductions and scans, beside CUB's.
 void run_collectives(session& bench);
 
+/// Three graphs of units that depend on each other, beside a kernel for each level and a kernel that spins.
+void run_graph(session& bench);
+
+/// Planning and replaying graphs of a million edges and of ten million.
+void run_graph_scaling(session& bench);
+
+/// Trees and chains of empty units that spawn each other.
+void run_spawning(session& bench);
+
+/// A breadth-first search by fork and join, beside a cooperative kernel.
+void run_search(session& bench);
+
 /// A hundred batches: each after the last, independent, and between other kernels.
 void run_flows(session& bench);
 

@@ -4,7 +4,7 @@
 #include "bench/overheads/empty_runtime.hpp"
 #include "bench/overheads/rivals.hpp"
 #include "bench/overheads/sizes.hpp"
-#include "bench/overheads/spawn_tree.hpp"
+#include "bench/spawning/trees.hpp"
 #include "bench/suites.hpp"
 #include "common/cuda_resources.hpp"
 
@@ -86,10 +86,16 @@ class overhead_suite {
                 {ours(work, replay), rival("launch-sync", work, launch), rival("graph", work, graph)}});
   }
 
-  void tree() {
-    const empty_work work{spawn_tree_units, repeats::some};
+  void tree(const std::string& name, std::uint32_t units, std::uint32_t warps) {
+    const empty_work work{.units = units, .how_often = repeats::some, .warps = warps};
     const auto measure = [&] { return time(work, [&](tally body) { return spawn_tree(body, work.units); }); };
-    bench_.run({"spawn-tree/10M", {{warploom_method, measure}}});
+    bench_.run({"spawn-tree/" + name, {{warploom_method, measure}}});
+  }
+
+  void spawned_chain(const std::string& name, std::uint32_t links, bool continues) {
+    const empty_work work{continues ? 2 * links : links, repeats::few, /*in_order=*/true};
+    const auto measure = [&] { return time(work, [&](tally body) { return spawn_chain(body, links, continues); }); };
+    bench_.run({"spawn-chain/" + name + (continues ? "/continued" : "/plain"), {{warploom_method, measure}}});
   }
 
  private:
@@ -136,7 +142,17 @@ void run_overheads(session& bench) {
   suite.overlap();
   suite.chain();
   suite.bulk();
-  suite.tree();
+  suite.tree("10M", spawn_tree_units, 1);
+}
+
+void run_spawning(session& bench) {
+  overhead_suite suite(bench, make_empty_runtime);
+  for (const std::uint32_t warps : {1U, 2U, 4U}) suite.tree("2M/" + std::to_string(warps), 2'000'000, warps);
+  for (const bool continues : {false, true}) {
+    suite.spawned_chain("1k", 1'000, continues);
+    suite.spawned_chain("10k", 10'000, continues);
+    suite.spawned_chain("100k", 100'000, continues);
+  }
 }
 
 void run_widths(session& bench) {

@@ -10,7 +10,7 @@ namespace warploom::bench {
 struct tally {
   unsigned long long* total = nullptr;
   bool in_order = false;    ///< a unit counts only if all the earlier ones have
-  std::uint32_t warps = 1;  ///< a unit's width, in the widths suite
+  std::uint32_t warps = 1;  ///< a unit's width, in the widths suite and in a spawn tree
 };
 
 /// The total after units 0 to `units` - 1 have each run once.

@@ -1,27 +1,11 @@
-#include <unistd.h>
-
 #include <algorithm>
-#include <fstream>
-#include <stdexcept>
 
+#include "bench/memory_use.hpp"
 #include "bench/packing/table_runtime.hpp"
 #include "bench/suites.hpp"
 
 namespace warploom::bench {
 namespace {
-
-/// The process's resident host memory, pinned pages included, plus the device memory in use.
-std::int64_t memory_in_use() {
-  std::int64_t virtual_pages = 0;
-  std::int64_t resident_pages = 0;
-  if (!(std::ifstream("/proc/self/statm") >> virtual_pages >> resident_pages)) {
-    throw std::runtime_error("cannot read /proc/self/statm");
-  }
-  std::size_t free_bytes = 0;
-  std::size_t total_bytes = 0;
-  WARPLOOM_APP_CUDA(cudaMemGetInfo(&free_bytes, &total_bytes));
-  return resident_pages * ::sysconf(_SC_PAGESIZE) + static_cast<std::int64_t>(total_bytes - free_bytes);
-}
 
 /// Small, short units, in which the runtime's own share of the time is largest. The memory is all that a fresh runtime
 /// holds as a batch ends; the units and their outputs are the caller's, and do not count.

@@ -45,6 +45,29 @@ class summary {
     add({.measure = "collectives: the same at worst", .at_most = at_most}, highest(ratios));
   }
 
+  void graphs() {
+    const case_values over_levels = of_.speed_ups({"graph/"}, "levels");
+    add({.measure = "graph: speed-up over a kernel a level", .at_least = 1.6}, geometric_mean(over_levels));
+    add({.measure = "graph: the same at worst", .at_least = 1.25}, lowest(over_levels));
+    add({.measure = "graph: speed-up over spinning", .at_least = 0.9},
+        geometric_mean(of_.speed_ups({"graph/"}, "spinning")));
+  }
+
+  /// The time of one case over that of another.
+  void case_ratio(const std::string& name, const std::string& base, double at_most) {
+    const result* const own = ours(name);
+    const result* const other = ours(base);
+    if (own == nullptr || other == nullptr) return;
+    findings.push_back({.measure = name + " / " + base, .value = own->p50_us / other->p50_us, .at_most = at_most});
+  }
+
+  void time_each(const std::string& name, const std::string& step, double steps, double at_most) {
+    if (const result* own = ours(name)) {
+      findings.push_back(
+          {.measure = name + ": " + step, .value = own->p50_us / steps, .unit = " us", .at_most = at_most});
+    }
+  }
+
   void time_ratio(const std::string& name, const std::string& method, std::optional<double> at_most) {
     const result* const own = ours(name);
     const result* const other = find_result(results_, name, method);
@@ -74,11 +97,12 @@ class summary {
     }
   }
 
-  void growth(const std::string& from, const std::string& to, double at_most) {
-    const result* const few = ours("scaling/" + from);
-    const result* const many = ours("scaling/" + to);
+  void growth(const std::string& family, const std::string& from, const std::string& to,
+              std::optional<double> at_most) {
+    const result* const few = ours(family + "/" + from);
+    const result* const many = ours(family + "/" + to);
     if (few == nullptr || many == nullptr) return;
-    const std::string step = "scaling, " + from + " to " + to;
+    const std::string step = family + ", " + from + " to " + to;
     findings.push_back({.measure = step + ": time", .value = many->p50_us / few->p50_us, .at_most = at_most});
     if (few->memory_bytes == 0) return;
     const double memory = static_cast<double>(many->memory_bytes) / static_cast<double>(few->memory_bytes);
@@ -118,10 +142,17 @@ std::vector<finding> summarise(std::span<const result> results) {
   all.time_ratio("chain/1000", "launches", 0.7);
   all.time_ratio("chain/1000", "graph", {});
   all.rate("spawn-tree/10M", spawn_tree_units, 200);
+  all.case_ratio("spawn-tree/2M/2", "spawn-tree/2M/1", 2);
+  all.time_each("spawn-chain/100k/plain", "a link", 100'000, 10);
+  all.time_each("spawn-chain/100k/continued", "a link", 100'000, 10);
+  all.time_each("search/grid", "a level", search_levels, 8);
+  all.graphs();
   all.slowest_width(2);
   all.collectives(1.2);
-  all.growth("100k", "1M", 11);
-  all.growth("1M", "10M", 11);
+  all.growth("scaling", "100k", "1M", 11);
+  all.growth("scaling", "1M", "10M", 11);
+  all.growth("graph-plan", "1M", "10M", {});
+  all.growth("graph-replay", "1M", "10M", {});
   summarise_rows(results, all.findings);
   return std::move(all.findings);
 }

@@ -140,7 +140,8 @@ TEST_F(bench_program, says_that_it_needs_a_gpu) {
 
 TEST_F(bench_program, verifies_every_method) {
   if (!gpu_available()) GTEST_SKIP() << "no GPU";
-  const test::program_run done = run("--filter 10k/bimodal/flat --filter /1/un --filter chain --effort 0.1 --json out");
+  const test::program_run done =
+      run("--filter 10k/bimodal/flat --filter /1/un --filter chain/1000 --effort 0.1 --json out");
   ASSERT_EQ(done.exit_code, 0) << done.errors;
   std::set<std::string> methods;
   for (const result& each : read_json(folder.path("out")).cases) {
@@ -166,6 +167,16 @@ TEST_F(bench_program, verifies_each_suite_of_rows_and_widths) {
   EXPECT_EQ(verified_results("--suite handover"), (counts{{"warploom", 1}, {"single-1024", 1}, {"bins", 1}}));
   EXPECT_EQ(verified_results("--suite priority"), (counts{{"warploom", 1}, {"stream", 1}}));
   EXPECT_EQ(verified_results("--suite service"), (counts{{"warploom", 2}, {"order-stream", 2}, {"launches", 2}}));
+}
+
+TEST_F(bench_program, verifies_each_suite_of_graphs_and_spawning) {
+  if (!gpu_available()) GTEST_SKIP() << "no GPU";
+  using counts = std::map<std::string, int>;
+  EXPECT_EQ(verified_results("--suite graph"),
+            (counts{{"warploom", 3}, {"levels", 3}, {"spinning", 3}, {"levels-128", 3}, {"spinning-128", 3}}));
+  EXPECT_EQ(verified_results("--suite graph-scaling --filter /1M"), (counts{{"warploom", 2}}));
+  EXPECT_EQ(verified_results("--suite spawning --filter tree --filter /1k/"), (counts{{"warploom", 5}}));
+  EXPECT_EQ(verified_results("--suite search"), (counts{{"warploom", 1}, {"grid-sync", 1}}));
 }
 
 TEST_F(bench_program, counts_the_memory_of_a_batch_that_parking_gives_back) {

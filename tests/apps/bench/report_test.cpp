@@ -58,6 +58,28 @@ TEST(bench_summary, states_the_overheads_as_their_targets_do) {
   EXPECT_THAT(out.str(), testing::Not(HasSubstr("chain")));
 }
 
+TEST(bench_summary, judges_graphs_and_spawning) {
+  const std::vector results{took("graph/a", "warploom", 10),
+                            took("graph/a", "levels", 40),
+                            took("graph/a", "spinning", 8),
+                            took("graph/a", "spinning-128", 90),
+                            took("graph/b", "warploom", 10),
+                            took("graph/b", "levels", 10),
+                            took("graph-replay/1M", "warploom", 3),
+                            took("graph-replay/10M", "warploom", 36),
+                            took("spawn-tree/2M/1", "warploom", 100),
+                            took("spawn-tree/2M/2", "warploom", 150),
+                            took("spawn-chain/100k/plain", "warploom", 500'000)};
+  std::ostringstream out;
+  print_summary(summarise(results), out);
+  EXPECT_THAT(out.str(), ContainsRegex("over a kernel a level +2.00x +>= 1.6 met"));
+  EXPECT_THAT(out.str(), ContainsRegex("the same at worst +1.00x +>= 1.25 MISSED"));
+  EXPECT_THAT(out.str(), ContainsRegex("over spinning +0.80x +>= 0.9 MISSED"));
+  EXPECT_THAT(out.str(), ContainsRegex("graph-replay, 1M to 10M: time +12.0x"));
+  EXPECT_THAT(out.str(), ContainsRegex("2M/2 / spawn-tree/2M/1 +1.50x +<= 2 met"));
+  EXPECT_THAT(out.str(), ContainsRegex("plain: a link +5.00 us +<= 10 met"));
+}
+
 TEST(bench_summary, keeps_a_long_target_apart_from_its_remark) {
   const std::vector findings{finding{.measure = "ratio", .value = 0.5, .at_least = 1 / 1.15, .remark = "a/case"}};
   std::ostringstream out;
