@@ -1,5 +1,5 @@
 add_library(warploom_align STATIC aligner.cu compare.cpp encoding.cpp planner.cu reference.cpp rival_kernel.cu
-                                  rivals.cpp scoring.cpp workload.cpp)
+                                  rivals.cpp scoring.cpp wavefront/cutting.cu workload.cpp)
 warploom_configure(warploom_align)
 target_link_libraries(warploom_align PUBLIC warploom::warploom warploom_app_common warploom_app_io)
 

@@ -2,7 +2,7 @@
 
 #include <warploom/warploom.cuh>
 
-#include "align/smith_waterman.cuh"
+#include "align/wavefront/tile.cuh"
 
 namespace warploom::align {
 
@@ -21,7 +21,7 @@ struct align_pairs {
 };
 
 aligner::aligner(const options& settings, const encoded_input& input)
-    : runtime_owner(runtime<align_pairs>(settings)),
+    : runtime_owner(runtime<align_pairs, align_tiles>(settings)),
       letters_(handle().make_buffer(input.letters)),
       tables_(handle().make_buffer(input.tables)),
       scores_(handle().make_buffer<std::int64_t>(input.pairs.size())),
@@ -33,13 +33,22 @@ machine aligner::limits() const {
 }
 
 batch aligner::submit(std::span<const pair_unit> units) {
-  return handle().as<align_pairs>().submit(align_pairs{arguments_}, units);
+  return handle().as<align_pairs, align_tiles>().submit(align_pairs{arguments_}, units);
 }
 
 std::function<batch()> aligner::prepare(std::span<const pair_unit> units) {
-  auto& rt = handle().as<align_pairs>();
+  auto& rt = handle().as<align_pairs, align_tiles>();
   const align_pairs task{arguments_};
   return [&rt, task, prepared = rt.make_plan(task, units)] { return rt.submit(task, prepared); };
+}
+
+std::function<batch()> aligner::prepare(const wavefronts& cut) {
+  if (cut.tiles.empty()) return [] { return batch{}; };
+  auto& rt = handle().as<align_pairs, align_tiles>();
+  const auto carried = std::make_shared<buffer<std::byte>>(rt.make_buffer<std::byte>(cut.carried_bytes));
+  const align_tiles task{arguments_, carried->data()};
+  return
+      [&rt, task, carried, prepared = rt.make_plan(task, cut.tiles, cut.edges)] { return rt.submit(task, prepared); };
 }
 
 }  // namespace warploom::align

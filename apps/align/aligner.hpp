@@ -7,7 +7,7 @@
 
 #include "align/encoding.hpp"
 #include "align/pair_unit.hpp"
-#include "align/planner.hpp"
+#include "align/wavefront/cutting.hpp"
 #include "common/runtime_owner.hpp"
 
 namespace warploom::align {
@@ -24,6 +24,8 @@ class aligner : public app::runtime_owner {
   batch submit(std::span<const pair_unit> units);
   /// Bins and uploads the units once. Each call of the result submits them.
   std::function<batch()> prepare(std::span<const pair_unit> units);
+  /// The same for tiles, as a graph.
+  std::function<batch()> prepare(const wavefronts& cut);
   /// Waits for earlier batches. In the order of the input's pairs.
   [[nodiscard]] std::vector<std::int64_t> scores() const { return scores_.to_host(); }
 

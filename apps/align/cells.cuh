@@ -4,6 +4,7 @@
 
 #include <cuda_runtime.h>
 
+#include <algorithm>
 #include <cstdint>
 
 #include "align/tiling.hpp"
@@ -41,8 +42,20 @@ struct compact_cells {
     return a > b ? a - b : 0;
 #endif
   }
-  __host__ __device__ static score add_max(score a, score b, score c) { return __viaddmax_s32(a, b, c); }
-  __host__ __device__ static score max(score a, score b, score c) { return __vimax3_s32(a, b, c); }
+  __host__ __device__ static score add_max(score a, score b, score c) {
+#ifdef __CUDA_ARCH__
+    return __viaddmax_s32(a, b, c);
+#else
+    return std::max(a + b, c);
+#endif
+  }
+  __host__ __device__ static score max(score a, score b, score c) {
+#ifdef __CUDA_ARCH__
+    return __vimax3_s32(a, b, c);
+#else
+    return std::max({a, b, c});
+#endif
+  }
 
   __host__ __device__ static carry pack(score cell, score gap) { return cell * 257 - gap; }
   __host__ __device__ static score cell_of(carry packed) { return packed >> 8; }

@@ -32,10 +32,19 @@ class contest {
 
   [[nodiscard]] std::size_t block_bytes() const { return block_bytes_; }
 
-  void time_warploom(method& result, std::span<const pair_unit> units) {
-    const auto replay = engine_.prepare(units);
-    time(result.replay, result.name, [&] { replay().wait(); });
-    time(result.one_shot, result.name, [&] { engine_.submit(units).wait(); });
+  void time_warploom(method& result, const alignment_plan& planned) {
+    const auto whole = engine_.prepare(planned.whole);
+    const auto tiles = engine_.prepare(planned.cut);
+    time(result.replay, result.name, [&] {
+      const batch first = whole();
+      tiles().wait();
+      first.wait();
+    });
+    time(result.one_shot, result.name, [&] {
+      const batch first = engine_.submit(planned.whole);
+      engine_.prepare(planned.cut)().wait();
+      first.wait();
+    });
     engine_.park();
   }
 
@@ -81,7 +90,7 @@ class contest {
 void compare_with_rivals(aligner& engine, const encoded_input& input, std::ostream& out) {
   contest runs(engine);
   method warploom{"warploom"};
-  runs.time_warploom(warploom, plan_units(input, engine.limits()));
+  runs.time_warploom(warploom, plan_alignment(input, engine.limits()));
 
   machine device = engine.limits();
   device.max_shared_bytes = runs.block_bytes();

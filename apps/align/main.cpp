@@ -40,20 +40,34 @@ void refuse_oversized(std::span<const pair_unit> units, const runtime_info& info
   }
 }
 
+double milliseconds_since(std::chrono::steady_clock::time_point start) {
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+}
+
 std::vector<std::int64_t> align_pairs(const workload& work, std::span<const io::sequence_pair> pairs,
                                       const scoring& rules, const options& settings, bool compare) {
   const encoded_input input = encode(work, pairs, rules);
   aligner engine(settings, input);
   app::announce_backend(engine.info());
-  const std::vector<pair_unit> units = plan_units(input, engine.limits());
-  refuse_oversized(units, engine.info(), work, pairs);
+  const alignment_plan planned = plan_alignment(input, engine.limits());
+  refuse_oversized(planned.whole, engine.info(), work, pairs);
 
-  const auto start = std::chrono::steady_clock::now();
-  app::wait_with_progress(engine.submit(units), "aligning", units.size());
-  const std::chrono::duration<double, std::milli> taken = std::chrono::steady_clock::now() - start;
+  auto start = std::chrono::steady_clock::now();
+  const std::function<batch()> submit_tiles = engine.prepare(planned.cut);
+  if (planned.cut.pairs != 0) {
+    std::fprintf(stderr, "Made %zu long pairs a graph of %zu tiles in %.2f ms\n", planned.cut.pairs,
+                 planned.cut.tiles.size(), milliseconds_since(start));
+  }
+  start = std::chrono::steady_clock::now();
+  const batch whole = planned.whole.empty() ? batch{} : engine.submit(planned.whole);
+  const batch tiles = submit_tiles();
+  app::wait_with_progress(whole, "aligning", planned.whole.size());
+  app::wait_with_progress(tiles, "aligning long pairs", planned.cut.tiles.size());
+  const double taken = milliseconds_since(start);
+
   double cells = 0;
   for (const io::sequence_pair pair : pairs) cells += static_cast<double>(work.cells(pair));
-  std::fprintf(stderr, "Aligned %zu pairs, %.0f cells, in %.2f ms\n", pairs.size(), cells, taken.count());
+  std::fprintf(stderr, "Aligned %zu pairs, %.0f cells, in %.2f ms\n", pairs.size(), cells, taken);
 
   std::vector<std::int64_t> scores = engine.scores();
   if (compare && !pairs.empty()) compare_with_rivals(engine, input, std::cerr);

@@ -95,14 +95,17 @@ class planner {
   bool steps_fit_bytes_;
 };
 
-/// How long the units would take if they kept every warp busy.
+}  // namespace
+
 double load_of(const std::vector<pair_unit>& units, const machine& device) {
   double total = 0;
   for (const pair_unit& unit : units) total += static_cast<double>(unit.duration) * unit.tiles.warps;
   return total / static_cast<double>(device.resident_warps);
 }
 
-}  // namespace
+float least_duration(const encoded_input& input, const machine& device, const pair_unit& narrow) {
+  return planner(input, device).within(narrow, 0).duration;
+}
 
 std::vector<pair_unit> plan_units_of_width(const encoded_input& input, const machine& device, unsigned warps) {
   const planner plans(input, device);
@@ -112,7 +115,11 @@ std::vector<pair_unit> plan_units_of_width(const encoded_input& input, const mac
 }
 
 std::vector<pair_unit> plan_units(const encoded_input& input, const machine& device) {
-  const std::vector<pair_unit> narrow = plan_units_of_width(input, device, 1);
+  return widen_units(input, device, plan_units_of_width(input, device, 1));
+}
+
+std::vector<pair_unit> widen_units(const encoded_input& input, const machine& device,
+                                   const std::vector<pair_unit>& narrow) {
   if (narrow.empty()) return {};
   const planner plans(input, device);
   const pair_unit& longest = *std::ranges::max_element(narrow, {}, &pair_unit::duration);

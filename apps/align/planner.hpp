@@ -22,4 +22,14 @@ std::vector<pair_unit> plan_units(const encoded_input& input, const machine& dev
 /// The same with `warps` for every pair.
 std::vector<pair_unit> plan_units_of_width(const encoded_input& input, const machine& device, unsigned warps);
 
+/// As `plan_units`, for some pairs that have one warp each so far.
+std::vector<pair_unit> widen_units(const encoded_input& input, const machine& device,
+                                   const std::vector<pair_unit>& narrow);
+
+/// That of such a pair at its best width.
+float least_duration(const encoded_input& input, const machine& device, const pair_unit& narrow);
+
+/// How long the units would take if they kept every warp busy.
+double load_of(const std::vector<pair_unit>& units, const machine& device);
+
 }  // namespace warploom::align

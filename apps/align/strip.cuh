@@ -69,9 +69,16 @@ class lane_column {
   score best_ = 0;
 };
 
-/// Returns the best score in this lane's rows. Calls `g.sync()` after each chunk of columns.
+/// All that a lane takes from one step to the next.
+template <class Cells, unsigned Rows>
+struct alignas(16) sweep_state {
+  lane_column<Cells, Rows> column;
+  typename Cells::carry carry{};
+};
+
+/// Takes `state` through the strip's steps. Calls `g.sync()` after each chunk of columns.
 template <class Cells, unsigned Rows, class Group>
-__host__ __device__ __forceinline__ typename Cells::score sweep_rows(Group& g, const strip<Cells>& work) {
+__host__ __device__ __forceinline__ void sweep_on(Group& g, const strip<Cells>& work, sweep_state<Cells, Rows>& state) {
   using column_type = lane_column<Cells, Rows>;
   using substitutions = typename column_type::substitutions;
   auto warp = g.warp();
@@ -82,8 +89,7 @@ __host__ __device__ __forceinline__ typename Cells::score sweep_rows(Group& g, c
   const std::uint8_t* next_letters = work.column_letters - lane;
   seam_block<Cells>* seam = work.seam;
 
-  column_type column;
-  typename Cells::carry carry{};
+  auto& [column, carry] = state;
   seam_block<Cells> above{};
   unsigned letters[block_steps];  // fetched a block ahead, since they come from global memory
   WARPLOOM_APP_UNROLL
@@ -109,16 +115,17 @@ __host__ __device__ __forceinline__ typename Cells::score sweep_rows(Group& g, c
     }
     g.sync();
   }
-  return column.best();
 }
 
-/// Picks the instance of `sweep_rows` for a strip of `bands`.
+/// Sweeps a whole strip of `bands`, and returns the best score in this lane's rows.
 template <class Cells, unsigned MostBands = Cells::most_bands, class Group>
 __host__ __device__ __forceinline__ typename Cells::score sweep(Group& g, const strip<Cells>& work, unsigned bands) {
   if constexpr (MostBands > 1) {
     if (bands < MostBands) return sweep<Cells, MostBands - 1>(g, work, bands);
   }
-  return sweep_rows<Cells, MostBands * band_lane_rows>(g, work);
+  sweep_state<Cells, MostBands * band_lane_rows> state;
+  sweep_on(g, work, state);
+  return state.column.best();
 }
 
 }  // namespace warploom::align

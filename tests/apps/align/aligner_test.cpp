@@ -18,7 +18,9 @@ class aligner_test : public test::backend_test {
   static std::vector<std::int64_t> align(const workload& work, const scoring& rules) {
     const encoded_input input = encode(work, work.pairs, rules);
     aligner engine({.backend = GetParam()}, input);
-    engine.submit(plan_units(input, engine.limits())).wait();
+    const alignment_plan planned = plan_alignment(input, engine.limits());
+    engine.submit(planned.whole).wait();
+    engine.prepare(planned.cut)().wait();
     return engine.scores();
   }
 
@@ -37,6 +39,19 @@ class aligner_test : public test::backend_test {
       aligner engine({.backend = GetParam()}, input);
       engine.submit(plan_units_of_width(input, engine.limits(), warps)).wait();
       EXPECT_EQ(engine.scores(), expected) << warps << " warps";
+    }
+  }
+
+  /// A second run must not be misled by what the first has left.
+  void expect_right_in_tiles(const scoring& rules, std::initializer_list<unsigned> tile_steps) const {
+    const std::vector<std::int64_t> expected = reference(pairs_, rules);
+    const encoded_input input = encode(pairs_, pairs_.pairs, rules);
+    for (const unsigned steps : tile_steps) {
+      aligner engine({.backend = GetParam()}, input);
+      const auto submit = engine.prepare(cut_pairs(input, plan_units_of_width(input, engine.limits(), 1), steps));
+      submit();
+      submit().wait();
+      EXPECT_EQ(engine.scores(), expected) << steps << " steps";
     }
   }
 
@@ -89,6 +104,29 @@ TEST_P(aligner_test, any_matrix_and_gap_costs_match_the_reference) {
   }
 }
 
+TEST_P(aligner_test, a_wavefront_of_tiles_matches_the_reference) {
+  for (const auto [query, target] : {std::array{1, 1}, {256, 1}, {257, 96}, {2500, 31}, {130, 2400}, {1500, 1300}}) {
+    add_related_pair(query, target, every_letter);
+  }
+  expect_right_in_tiles({}, {32, 128, 2048});
+  scoring lopsided{.matrix = match_matrix(900, -700), .gap_open = 2000, .gap_extend = 1};
+  lopsided.matrix.scores[1] = 500;
+  expect_right_in_tiles(lopsided, {64});
+}
+
+TEST_P(aligner_test, only_a_pair_that_would_outlast_the_rest_is_cut) {
+  for (const std::size_t length : {100, 45'000, 2000, 0}) add_related_pair(length, length, "ACGT");
+  const scoring dna{.matrix = match_matrix(2, -3)};
+  const encoded_input input = encode(pairs_, pairs_.pairs, dna);
+  const alignment_plan planned = plan_alignment(input, {2048, widest_group, 220'000});
+  EXPECT_EQ(planned.whole.size(), 3);
+  EXPECT_THAT(planned.cut.tiles, testing::Each(testing::Field(&tile_unit::index, 1)));
+  if (!on_gpu()) return;
+  aligner engine({.backend = GetParam()}, input);
+  engine.submit(plan_units(input, engine.limits())).wait();
+  EXPECT_EQ(align(pairs_, dna), engine.scores());
+}
+
 TEST_P(aligner_test, a_score_beyond_32_bits_is_exact) {
   const std::vector<io::sequence> same = {{"id", std::string(4400, 'A')}};
   EXPECT_THAT(align({same, same, {{0, 0}}}, {.matrix = match_matrix(1'000'000, -1)}),
@@ -110,8 +148,14 @@ TEST_P(aligner_test, a_pair_that_spills_matches_the_reference) {
 TEST_P(aligner_test, scores_at_the_limit_of_compact_cells_are_exact) {
   if (!on_gpu()) GTEST_SKIP() << "too long for the CPU back end";
   const std::vector<io::sequence> same = {{"below", std::string(62'992, 'A')}, {"above", std::string(67'000, 'A')}};
-  EXPECT_THAT(align({same, same, {{0, 0}, {1, 1}}}, {.matrix = match_matrix(127, -127), .gap_open = 127}),
-              testing::ElementsAre(62'992 * 127, 67'000 * 127));
+  const workload work{same, same, {{0, 0}, {1, 1}}};
+  const scoring rules{.matrix = match_matrix(127, -127), .gap_open = 127};
+  const auto are_exact = testing::ElementsAre(62'992 * 127, 67'000 * 127);
+  EXPECT_THAT(align(work, rules), are_exact);
+  const encoded_input input = encode(work, work.pairs, rules);
+  aligner uncut({.backend = GetParam()}, input);
+  uncut.submit(plan_units(input, uncut.limits())).wait();
+  EXPECT_THAT(uncut.scores(), are_exact);
 }
 
 TEST_P(aligner_test, real_proteins_get_their_expected_scores) {
