@@ -14,7 +14,7 @@ inline constexpr std::uint32_t warp_lanes = 32;
 
 /// How far the middle stage's loop is unrolled. Warploom's warps are all at different places in the code, so there a
 /// short loop wins by staying in the instruction cache. The rivals that could gain from the full length try both.
-inline constexpr int short_unroll = 5;
+inline constexpr int short_unroll = 10;
 inline constexpr int full_unroll = tile_floats / warp_lanes;
 
 /// Sums over points (x, y).
