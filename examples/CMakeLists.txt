@@ -14,6 +14,7 @@ endforeach()
 set_tests_properties(example.reverse_rows PROPERTIES PASS_REGULAR_EXPRESSION "^3 2 1 4 9 8 7 6 5 \n$")
 
 if(WARPLOOM_BUILD_APPS)
+  add_subdirectory(graphs)
   add_subdirectory(ports)
 endif()
 

@@ -1,0 +1,15 @@
+# Work whose order the data decides. Both run on the CPU back end too, and are tests.
+add_executable(example_solve solve/cusparse_solver.cpp solve/kernels.cu solve/main.cpp solve/system.cpp solve/task.cu)
+target_link_libraries(example_solve PRIVATE CUDA::cusparse)
+add_executable(example_search search/main.cpp search/search.cu)
+
+foreach(name IN ITEMS solve search)
+  warploom_configure(example_${name})
+  target_include_directories(example_${name} PRIVATE .)
+  target_link_libraries(example_${name} PRIVATE warploom::warploom warploom_app_common warploom_app_io)
+  add_test(NAME example.${name} COMMAND example_${name})
+  set_tests_properties(example.${name} PROPERTIES LABELS example TIMEOUT 300)
+  if(NOT warploom_has_cpu_backend)
+    set_tests_properties(example.${name} PROPERTIES SKIP_REGULAR_EXPRESSION "no usable GPU")
+  endif()
+endforeach()
