@@ -184,6 +184,26 @@ TEST_P(graphs, a_long_one_gives_way_to_high_priority_and_moves_to_a_larger_launc
   }
 }
 
+TEST_P(graphs, go_on_in_the_next_launch_whenever_theirs_is_relieved) {
+  auto rt = make_graph_runtime(settings());
+  const u32 size = scaled(3000, 100);
+  const test_graph graph{random_units(size, 1, 500, 2), random_edges(size, 1, 10, 3), 1};
+  const graph_on_device rows{rt, graph};
+  const auto planned = plan_graph(rt, fold{}, graph.units, graph.edges);
+  const auto runs = rt.make_buffer<u32>(8);
+  const count large{.runs = runs.data(), .bytes_step = most_of_the_arena(rt) / 8};
+  const u32 rounds = scaled(200, 20);
+  for (u32 round = 0; round < rounds; ++round) {
+    const auto values = rt.make_buffer<u32>(size);
+    rt.park();  // so that the graph starts with a small arena
+    const batch submitted = rt.submit(rows.task(values), planned);
+    submitted.wait_for((on_gpu() ? 4us : 1000us) * round);
+    rt.submit_n(large, runs.size(), {.overlap = true}).wait();
+    ASSERT_TRUE(has_folded(submitted, values, graph.expected(0))) << "round " << round;
+  }
+  EXPECT_TRUE(all_equal(runs, rounds));
+}
+
 TEST_P(graphs, the_critical_path_starts_ahead_of_units_that_nothing_waits_for) {
   auto rt = make_graph_runtime(settings(), {.blocks = 1});
   const u32 size = 400;

@@ -80,6 +80,7 @@ class scout {
     const bool was_empty = block_is_empty<Spawns>();
     const bool has_pieces = Deals && any_lane(takes_pieces(gpu));
     if (stopping && was_empty) {
+      serves_graph_ = false;  // the other warps are about to return
       expects_piece_ = has_pieces && last_piece_waits(gpu);
       if (!expects_piece_) leave(gpu);
       return true;
