@@ -175,11 +175,11 @@ TEST_P(spawning, each_thread_of_any_group_can_bring_a_child) {
   auto rt = make_spawning_runtime(settings());
   for (const u32 warps : {1, 3, 32}) {
     const u32 depth = on_gpu() || warps == 1 ? 2 : 1;
-    const u64 threads = warps * 32;
+    const u64 children = warps * 32;
     u64 expected = 1;
     for (u64 level = 1, units = 1, numbers = 0; level <= depth; ++level) {
-      numbers = numbers * 1024 * threads + units * threads * (threads - 1) / 2;
-      units *= threads;
+      numbers = numbers * 1024 * children + units * children * (children - 1) / 2;
+      units *= children;
       expected += numbers + units;
     }
     const auto total = rt.make_buffer<u64>(1);

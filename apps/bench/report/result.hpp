@@ -29,7 +29,7 @@ struct result {
   double p99_us = 0;
   bool verified = false;
   std::string variant;             ///< which of the method's settings was fastest, if it has several
-  std::uint64_t memory_bytes = 0;  ///< host and device together; only the scaling cases measure it
+  std::uint64_t memory_bytes = 0;  ///< host and device together; only the scaling and graph-plan cases measure it
   double max_us = 0;               ///< the longest run; only the priority case measures it
 
   friend bool operator==(const result&, const result&) = default;
