@@ -63,21 +63,11 @@ WARPLOOM_FN step make_way(const grid& gpu) {
   return step::undecided;
 }
 
-/// Whether a batch is cancelled, as loaded ahead of the search for the next work, which is usually of the same batch.
-struct early_check {
-  bool made;
-  u32 sequence;
-  u32 cancelled;
-
-  WARPLOOM_FN bool is_cancelled(const grid& gpu, u32 batch) const {
-    return (made && batch == sequence ? cancelled : gpu.slot(batch).cancelled.load()) != 0;
-  }
-};
-
 /// Decides about the units that are claimed.
 template <bool Spawns>
-WARPLOOM_FN step before_running(const grid& gpu, early_check check) {
-  if (check.is_cancelled(gpu, own_assignment().job().sequence)) {
+WARPLOOM_FN step before_running(const grid& gpu) {
+  // Not loaded any sooner: a continuation must see the cancellation that has dropped its children.
+  if (gpu.slot(own_assignment().job().sequence).cancelled.load() != 0) {
     drop_claimed(gpu);
     return step::undecided;
   }
@@ -134,14 +124,11 @@ template <bool Spawns, bool Graphs>
 WARPLOOM_FN order next_order(const grid& gpu, bool ran, bool exhausted) {
   const leader_state& self = own_state();
   assignment& own = own_assignment();
-  early_check check{};
-  if (Spawns && ran && !exhausted) check = {true, own.job().sequence, gpu.slot(own.job().sequence).cancelled.load()};
   if (!exhausted && self.paused != pause::none && self.paused != pause::stale_claim) resume(gpu);
   for (;;) {
     if (exhausted && conclude<Spawns>(gpu)) return {step::run};
     exhausted = false;
     if (!self.leading) {
-      check.made = false;
       if (const order idle = wait_to_lead<Spawns, Graphs>(gpu); idle.action != step::undecided) return idle;
     }
     const bool has_units = !own.claimed().empty();
@@ -157,7 +144,7 @@ WARPLOOM_FN order next_order(const grid& gpu, bool ran, bool exhausted) {
       if (late.report) continue;
     }
     if (has_units) {
-      if (const step action = before_running<Spawns>(gpu, check); action != step::undecided) return {action};
+      if (const step action = before_running<Spawns>(gpu); action != step::undecided) return {action};
       continue;
     }
     item next{};
