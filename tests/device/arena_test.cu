@@ -13,7 +13,10 @@ void park_during_a_round() {
   constexpr u32 barrier = 0;
   arena& space = block_arena();
   const bool relays = warp_index() == 0 && lane_index() == 0;
-  if (relays) space.set_relay_mask(bit(0));
+  if (relays) {
+    space.set_relay_mask(bit(0));
+    space.require_lock();
+  }
   sync_group(barrier, 2, cpu::meeting::sync);
   if (warp_index() == 0) {
     sync_group(barrier, 2, cpu::meeting::sync);
