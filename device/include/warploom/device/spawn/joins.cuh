@@ -82,7 +82,6 @@ WARPLOOM_FN u32 report_to_joins(const grid& gpu) {
     release_fence<scope::device>();
     if (joint.pending.subtract(units) != units) return node::none;  // publishes [join], reads [join]
     acquire_fence<scope::device>();                                 // acquires [join]
-    prefetch_node(gpu, joint, false);
     const auto from = fetch<node::origin>(&joint.from);
     if (from.last_type != node::no_type) return join;
     free_node(gpu, join);
