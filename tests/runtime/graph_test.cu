@@ -63,10 +63,8 @@ TEST_P(graphs, a_unit_may_have_thousands_of_successors_and_of_predecessors) {
 TEST_P(graphs, a_plan_replays_several_times_at_once_with_other_arguments_beside_other_work) {
   auto rt = make_graph_runtime(settings());
   const u32 size = scaled(5000, 80);
-  const test_graph graph{random_units(size, 1, 30'000, 8), random_edges(size, 1, 100, 2), 1};
-  const graph_on_device rows{rt, graph};
-  const auto planned = plan_graph(rt, fold{}, graph.units, graph.edges);
-  EXPECT_EQ(planned.size(), size);
+  const planned_graph<> planned{rt, {random_units(size, 1, 30'000, 8), random_edges(size, 1, 100, 2), 1}};
+  EXPECT_EQ(planned.whole.size(), size);
 
   const auto runs = rt.make_buffer<u32>(size);
   const auto spawned = rt.make_buffer<u64>(1);
@@ -75,15 +73,15 @@ TEST_P(graphs, a_plan_replays_several_times_at_once_with_other_arguments_beside_
   for (buffer<u32>& each : values) each = rt.make_buffer<u32>(size);
   std::vector<batch> batches;
   for (u32 salt = 0; salt < replays; ++salt) {
-    const fold task = rows.task(values[salt], salt);
+    const fold task = planned.task(values[salt], salt);
     batches.push_back(salt % 7 == 6
-                          ? rt.launch(task, planned)
-                          : rt.submit(task, planned, {.overlap = salt % 8 != 0, .high_priority = salt % 5 == 4}));
+                          ? rt.launch(task, planned.whole)
+                          : rt.submit(task, planned.whole, {.overlap = salt % 8 != 0, .high_priority = salt % 5 == 4}));
     rt.submit_n(count{.runs = runs.data(), .bytes_step = salt % 2 * 1000}, size, {.overlap = true});
     rt.submit_n(fan_out{spawned.data(), 4, 2}, 1, {.overlap = true});
   }
   for (u32 salt = 0; salt < replays; ++salt) {
-    EXPECT_TRUE(has_folded(batches[salt], values[salt], graph.expected(salt))) << "replay " << salt;
+    EXPECT_TRUE(has_folded(batches[salt], values[salt], planned.graph.expected(salt))) << "replay " << salt;
     EXPECT_THAT(batches[salt].failures(), ::testing::IsEmpty());
   }
   EXPECT_TRUE(all_equal(runs, replays));
@@ -145,13 +143,11 @@ TEST_P(graphs, a_unit_that_is_stuck_holds_up_only_its_descendants_and_a_cancel_d
 TEST_P(graphs, a_cancel_at_any_time_leaves_a_whole_start_of_the_graph_and_a_plan_that_still_works) {
   auto rt = make_graph_runtime(settings());
   const u32 size = scaled(3000, 100);
-  const test_graph graph{random_units(size, 1, 3000, 4), random_edges(size, 1, 100, 3), 1};
-  const graph_on_device rows{rt, graph};
-  const auto planned = plan_graph(rt, fold{}, graph.units, graph.edges);
-  const std::vector<u32> expected = graph.expected(0);
+  const planned_graph<> planned{rt, {random_units(size, 1, 3000, 4), random_edges(size, 1, 100, 3), 1}};
+  const std::vector<u32> expected = planned.graph.expected(0);
   for (u32 round = 0; round <= scaled(150, 8); ++round) {
     const auto values = rt.make_buffer<u32>(size);
-    const batch submitted = rt.submit(rows.task(values), planned);
+    const batch submitted = rt.submit(planned.task(values), planned.whole);
     const bool is_last = round == scaled(150, 8);
     submitted.wait_for(is_last ? 1h : (on_gpu() ? 4us : 3000us) * round);
     submitted.cancel();
@@ -187,19 +183,18 @@ TEST_P(graphs, a_long_one_gives_way_to_high_priority_and_moves_to_a_larger_launc
 TEST_P(graphs, go_on_in_the_next_launch_whenever_theirs_is_relieved) {
   auto rt = make_graph_runtime(settings());
   const u32 size = scaled(3000, 100);
-  const test_graph graph{random_units(size, 1, 500, 2), random_edges(size, 1, 10, 3), 1};
-  const graph_on_device rows{rt, graph};
-  const auto planned = plan_graph(rt, fold{}, graph.units, graph.edges);
+  const planned_graph<> planned{rt, {random_units(size, 1, 500, 2), random_edges(size, 1, 10, 3), 1}};
+  const std::vector<u32> expected = planned.graph.expected(0);
   const auto runs = rt.make_buffer<u32>(8);
   const count large{.runs = runs.data(), .bytes_step = most_of_the_arena(rt) / 8};
   const u32 rounds = scaled(200, 20);
   for (u32 round = 0; round < rounds; ++round) {
     const auto values = rt.make_buffer<u32>(size);
     rt.park();  // so that the graph starts with a small arena
-    const batch submitted = rt.submit(rows.task(values), planned);
+    const batch submitted = rt.submit(planned.task(values), planned.whole);
     submitted.wait_for((on_gpu() ? 4us : 1000us) * round);
     rt.submit_n(large, runs.size(), {.overlap = true}).wait();
-    ASSERT_TRUE(has_folded(submitted, values, graph.expected(0))) << "round " << round;
+    ASSERT_TRUE(has_folded(submitted, values, expected)) << "round " << round;
   }
   EXPECT_TRUE(all_equal(runs, rounds));
 }

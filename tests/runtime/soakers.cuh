@@ -154,9 +154,9 @@ class graph_soaker : public soaker {
   graph_soaker(graph_runtime& rt, u32 size)
       : rt_{rt},
         size_{size},
-        deep_{rt, random_units(size / 512 + 2, 1, rt.info().max_shared_bytes, 32), 4},
-        wide_{rt, with_auto_warps(random_units(size / 16, 2, 3000, 1, 100)), size / 32},
-        spilling_{rt, random_units(size / 512 + 2, 3, 1 << 20, 8), 50} {}
+        deep_{rt, linked(random_units(size / 512 + 2, 1, rt.info().max_shared_bytes, 32), 4)},
+        wide_{rt, linked(with_auto_warps(random_units(size / 16, 2, 3000, 1, 100)), size / 32)},
+        spilling_{rt, linked(random_units(size / 512 + 2, 3, 1 << 20, 8), 50)} {}
 
   /// Runs at least `units` more.
   void run_round(u64 units) {
@@ -176,17 +176,9 @@ class graph_soaker : public soaker {
   }
 
  private:
-  template <class Task>
-  struct planned_graph {
-    planned_graph(graph_runtime& rt, const std::vector<probe_unit>& units, u32 reach)
-        : graph{units, random_edges(units.size(), reach, reach, 3), reach},
-          rows{rt, graph},
-          whole{plan_graph(rt, Task{}, graph.units, graph.edges)} {}
-
-    test_graph graph;
-    graph_on_device rows;
-    plan<Task> whole;
-  };
+  static test_graph linked(const std::vector<probe_unit>& units, u32 reach) {
+    return {units, random_edges(units.size(), reach, reach, 3), reach};
+  }
 
   struct replay {
     batch handle;
@@ -199,7 +191,7 @@ class graph_soaker : public soaker {
   void start(const planned_graph<Task>& from) {
     const u32 salt = random_();
     replay made{{}, rt_.make_buffer<u32>(from.whole.size()), from.graph.expected(salt), one_in(16)};
-    const auto task = from.rows.template task<Task>(made.values, salt);
+    const auto task = from.task(made.values, salt);
     made.handle = one_in(32) ? rt_.launch(task, from.whole) : rt_.submit(task, from.whole, any_options());
     if (made.cancelled) {
       pause_up_to(100us);

@@ -14,4 +14,17 @@ template <class Task>
 plan<Task> plan_graph(graph_runtime& rt, const Task& task, const std::vector<typename Task::unit>& units,
                       const std::vector<edge>& edges);
 
+/// A graph that is ready to replay.
+template <class Task = fold>
+struct planned_graph {
+  planned_graph(graph_runtime& rt, test_graph made)
+      : graph{std::move(made)}, rows{rt, graph}, whole{plan_graph(rt, Task{}, graph.units, graph.edges)} {}
+
+  Task task(const buffer<u32>& values, u32 salt = 0) const { return rows.task<Task>(values, salt); }
+
+  test_graph graph;
+  graph_on_device rows;
+  plan<Task> whole;
+};
+
 }  // namespace warploom::test
