@@ -59,26 +59,40 @@ class multiprocessor {
 
   const u64* meet(u32 kind, u64 value) {
     warp_state& warp = warps_[current.warp];
-    std::array<u64, warp_size>& values = warp.values[warp.meetings % 2];
+    std::array<u64, warp_size>& values = warp.values[warp.whole.meetings % 2];
     values[current.lane] = value;
-    if (last_to_arrive(warp, kind)) {
-      ++warp.meetings;
+    if (last_to_arrive(warp.whole, kind)) {
+      ++warp.whole.meetings;
       if (kind == static_cast<u32>(meeting::unit_end)) busy_ &= ~bit(current.warp);
-      wake(current.warp);
+      wake(current.warp * warp_size);
     }
     suspend();
     return values.data();
   }
 
+  const u64* meet_narrow(u32 kind, u64 value, u32 lanes, u32 unit) {
+    warp_state& warp = warps_[current.warp];
+    const u32 first = current.lane / lanes * lanes;
+    meeting_point& point = warp.narrow.at(first);
+    std::array<u64, warp_size>& values = warp.narrow_values[point.meetings % 2];
+    values[current.lane] = value;
+    if (last_to_arrive(point, kind, lanes, unit)) {
+      ++point.meetings;
+      wake(current.warp * warp_size + first, lanes);
+    }
+    suspend();
+    return values.data() + first;
+  }
+
   void barrier(meeting kind, u32 id, u32 warps) {
     constexpr u32 at_barrier = 0x100;
-    if (last_to_arrive(warps_[current.warp], at_barrier | static_cast<u32>(kind))) {
+    if (last_to_arrive(warps_[current.warp].whole, at_barrier | static_cast<u32>(kind))) {
       barrier_state& point = barriers_.at(id);
       if (point.warps != 0 && (point.kind != kind || point.expected != warps)) diverge();
       point = {point.warps | bit(current.warp), warps, kind};
       if (count_bits(point.warps) == warps) {
         if (kind == meeting::unit_end) busy_ &= ~point.warps;
-        for (; point.warps != 0; point.warps &= point.warps - 1) wake(lowest_bit(point.warps));
+        for (; point.warps != 0; point.warps &= point.warps - 1) wake(lowest_bit(point.warps) * warp_size);
       }
     }
     suspend();
@@ -124,12 +138,18 @@ class multiprocessor {
   }
 
  private:
-  struct warp_state {
-    std::array<std::array<u64, warp_size>, 2>
-        values;  // a quick lane may reach the next meeting before a slow one reads
+  struct meeting_point {
     u32 meetings = 0;
     u32 arrived = 0;
     u32 kind = 0;
+  };
+  // Twice, since a quick lane may reach the next meeting before a slow one reads.
+  using lane_values = std::array<std::array<u64, warp_size>, 2>;
+  struct warp_state {
+    lane_values values;
+    lane_values narrow_values;
+    meeting_point whole;
+    std::array<meeting_point, warp_size> narrow;  // by each narrow unit's first lane
     u32 leader = 0;
   };
   struct barrier_state {
@@ -144,21 +164,23 @@ class multiprocessor {
     self.exit_to(take_next());
   }
 
-  bool last_to_arrive(warp_state& warp, u32 kind) {
-    if (warp.arrived != 0 && warp.kind != kind) diverge();
-    warp.kind = kind;
-    warp.arrived = (warp.arrived + 1) % warp_size;
-    return warp.arrived == 0;
+  bool last_to_arrive(meeting_point& point, u32 kind, u32 lanes = warp_size, std::optional<u32> narrow_unit = {}) {
+    if (point.arrived != 0 && point.kind != kind) diverge(narrow_unit);
+    point.kind = kind;
+    if (++point.arrived == lanes) point.arrived = 0;
+    return point.arrived == 0;
   }
 
-  void diverge() { code_->on_divergence(*grid_, warps_[current.warp].leader); }
+  void diverge(std::optional<u32> narrow_unit = {}) {
+    code_->on_divergence(*grid_, warps_[current.warp].leader, narrow_unit);
+  }
 
   /// A warp usually goes straight on, which keeps its stacks in the cache. Its lanes run in a shaken order.
-  void wake(u32 warp) {
+  void wake(u32 first, u32 lanes = warp_size) {
     const auto dice = static_cast<u32>(random_());
     const bool goes_on = dice / warp_size % 16 != 0;
-    for (u32 lane = 0; lane < warp_size; ++lane) {
-      const u32 index = warp * warp_size + (lane ^ dice % warp_size);
+    for (u32 lane = 0; lane < lanes; ++lane) {
+      const u32 index = first + (lane ^ (dice & (lanes - 1)));
       goes_on ? ready_.push_front(index) : ready_.push_back(index);
     }
   }
@@ -216,6 +238,9 @@ void machine::run(const program& code, const grid& gpu) {
 }
 
 const u64* meet(meeting kind, u64 value) { return current.home->meet(static_cast<u32>(kind), value); }
+const u64* meet_narrow(meeting kind, u64 value, u32 lanes, u32 unit) {
+  return current.home->meet_narrow(static_cast<u32>(kind), value, lanes, unit);
+}
 void barrier(meeting kind, u32 id, u32 warps) { current.home->barrier(kind, id, warps); }
 void note_leader(u32 leader) { current.home->note_leader(leader); }
 void yield() { current.home->yield(); }

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include <warploom/device/layout/grid.hpp>
@@ -12,7 +13,7 @@ namespace warploom::detail::cpu {
 
 struct program {
   std::function<void()> lane;
-  void (*on_divergence)(const grid&, u32 leader);  ///< must not return
+  void (*on_divergence)(const grid&, u32 leader, std::optional<u32> narrow_unit);  ///< must not return
 };
 
 class multiprocessor;

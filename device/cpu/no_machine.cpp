@@ -7,6 +7,7 @@
 namespace warploom::detail::cpu {
 
 const u64* meet(meeting, u64) { std::abort(); }
+const u64* meet_narrow(meeting, u64, u32, u32) { std::abort(); }
 void barrier(meeting, u32, u32) { std::abort(); }
 void note_leader(u32) { std::abort(); }
 void yield() { std::abort(); }

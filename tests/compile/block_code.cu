@@ -31,6 +31,9 @@ __global__ void kernel(float* values) {
 struct task {
   using unit = unsigned;
   static constexpr unsigned max_warps = 4;
+#if defined(NARROW)
+  static constexpr unsigned threads = 8;
+#endif
   float* values;
 
   __host__ __device__ warploom::demand needs(unit) const { return {.shared_bytes = 512, .warps = 4}; }

@@ -38,6 +38,10 @@ class block_code(unittest.TestCase):
         _, output = nvcc(SOURCE, "-arch=sm_90", "-E", "-DCUB_FIRST", "-o", os.devnull)
         self.assertIn("include <warploom/block.cuh> before CUB", output)
 
+    def test_a_narrow_task_is_refused(self):
+        _, output = nvcc(SOURCE, "-arch=compute_80", "--cuda", "-DNARROW", "-o", os.devnull)
+        self.assertIn("a task with threads cannot run in a file that includes", output)
+
     def test_the_check_passes_block_code_and_a_task_with_tiles(self):
         self.assertEqual(complaints(), set())
         self.assertEqual(complaints("PLAIN"), set())

@@ -30,6 +30,15 @@ struct task {
   static constexpr unsigned alignment = 2048;
 #elif defined(TOO_MANY_WARPS)
   static constexpr unsigned max_warps = 33;
+#elif defined(ODD_THREADS)
+  static constexpr unsigned threads = 3;
+#elif defined(NARROW_SPAWNS) || defined(NARROW_SPAWNED_SINGLY)
+  static constexpr unsigned threads = 4;
+#elif defined(NARROW_SPILLS)
+  static constexpr unsigned threads = 4;
+  static constexpr bool may_spill = true;
+#else
+  static constexpr unsigned threads = 128;  // which is the task's own affair
 #endif
 
 #if defined(MUTABLE_NEEDS)
@@ -42,7 +51,7 @@ struct task {
   __device__ void operator()(warploom::group&, unit) {}
 #elif defined(INDEXED_CHILDREN)
   __device__ void operator()(warploom::group&, unit, auto& next) const { next.spawn_n(*this, 2); }
-#elif defined(SPAWNS_WITH_EDGES)
+#elif defined(SPAWNS_WITH_EDGES) || defined(NARROW_SPAWNS)
   __device__ void operator()(warploom::group&, unit, auto& next) const { next.spawn(*this, 2); }
 #elif !defined(NO_BODY)
   __device__ void operator()(warploom::group&, const auto&) const {}
@@ -51,8 +60,20 @@ struct task {
 
 struct other_task : task {};
 
+#if defined(NARROW_SPAWNED_SINGLY)
+struct parent {
+  using unit = int;
+  __host__ __device__ warploom::demand needs(unit) const { return {}; }
+  __device__ void operator()(warploom::group&, unit, auto& next) const { next.spawn(task{}, 0); }
+};
+#endif
+
 void use_the_runtime() {
+#if defined(NARROW_SPAWNED_SINGLY)
+  warploom::runtime<task, parent> rt;
+#else
   warploom::runtime<task> rt;
+#endif
 #if defined(NOT_LISTED)
   rt.submit(other_task{}, std::vector<task::unit>(1)).wait();
 #elif defined(INDEXED_STRUCT)

@@ -26,6 +26,10 @@ MISTAKES = {
     "INDEXED_ON_DEVICE": "device_indices needs a task whose unit is an integer",
     "INDEXED_CHILDREN": "spawn_n needs a task whose unit is an integer",
     "SPAWNS_WITH_EDGES": "a task that spawns cannot have edges",
+    "ODD_THREADS": "threads must be 1, 2, 4, 8 or 16",
+    "NARROW_SPAWNS": "a task with threads cannot spawn",
+    "NARROW_SPILLS": "a task with threads cannot have may_spill",
+    "NARROW_SPAWNED_SINGLY": "only as the children of spawn_n",
 }
 
 SOURCE = HERE / "wrong_tasks.cu"

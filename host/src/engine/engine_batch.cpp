@@ -38,7 +38,7 @@ std::optional<verdict> host_engine::verdict_of(batch_state& batch) {
     if (!result.troubled()) return std::nullopt;
     const lock_type lock{mutex_};
     return closed_ ? verdict{.unlisted = batch.home->layout().host.troubles[0].failures.load()}
-                   : read_verdict(batch.home->layout(), result.bits >> 2, batch.count);
+                   : read_verdict(batch.home->layout(), result.bits >> 2, batch.count, batch.shift);
   }
   if (const auto result = batch.home->outcome_of(batch.sequence); result && !result->troubled()) return std::nullopt;
   stop_if_barred();  // `exit` may have cancelled it
@@ -62,7 +62,8 @@ std::vector<failure> host_engine::failures(batch_state& batch) {
 }
 
 std::size_t host_engine::progress(batch_state& batch) {
-  const u32 so_far = batch.home->progress_of(batch.sequence);
+  const u32 bundles = batch.home->progress_of(batch.sequence);
+  const u32 so_far = bundles != 0 ? ((bundles - 1) << batch.shift) + 1 : 0;  // one bundle may have a single unit
   if (!await(batch, {})) return so_far;  // which notices a fault, for a caller that loops on this alone
   if (const std::optional<verdict> result = verdict_of(batch)) return result->finished;
   if (!batch.counts_on_device) return batch.count;
@@ -75,7 +76,8 @@ std::size_t host_engine::progress(batch_state& batch) {
 bool host_engine::unit_ready(batch_state& batch, std::size_t unit) {
   if (batch.marks.data() == nullptr) throw error{"unit_ready needs a batch that was submitted with track_units"};
   if (unit >= batch.count) throw error{text("there is no unit ", unit, " in a batch of ", batch.count)};
-  if (__atomic_load_n(reinterpret_cast<const u8*>(batch.marks.data()) + unit, __ATOMIC_ACQUIRE) != 0) return true;
+  const u8* mark = reinterpret_cast<const u8*>(batch.marks.data()) + (unit >> batch.shift);
+  if (__atomic_load_n(mark, __ATOMIC_ACQUIRE) != 0) return true;
   // A caller may spin on this alone, so it must notice a fault, though not at the price of a query each time.
   constexpr u32 misses_a_check = 4096;
   if (batch.count_miss() % misses_a_check == 0) is_hopeless();
@@ -98,7 +100,7 @@ std::vector<running_unit> host_engine::running(batch_state& batch) {
   ring.inquire(inquiry::none);
   lock.unlock();
   fault_.throw_if_set();
-  return heard && !ring.is_answered() ? std::vector<running_unit>{} : ring.running_in(batch.sequence);
+  return heard && !ring.is_answered() ? std::vector<running_unit>{} : ring.running_in(batch);
 }
 
 void host_engine::cancel(batch_state& batch) {

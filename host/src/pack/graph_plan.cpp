@@ -7,6 +7,7 @@
 #include <warploom/host/binning.hpp>
 #include <warploom/host/unit_graph.hpp>
 
+#include "pack/bundles.hpp"
 #include "support/text.hpp"
 
 namespace warploom::detail {
@@ -104,6 +105,7 @@ std::shared_ptr<const plan_state> build_graph(engine& owner, const task_bytes& t
   auto plan = std::make_shared<plan_state>(owner.shared_from_this(), image.bytes().size());
   plan->units = {unit_form::graph, 0, units.count, found.most, plan->memory.data(), way};
   owner.fill(plan->memory.data(), image.bytes().data(), image.bytes().size());
+  upload_bundles(*plan, units);
   return plan;
 } catch (const std::bad_alloc&) {
   throw error{text("out of host memory while laying out ", units.count, " units and ", edges.size(), " edges")};

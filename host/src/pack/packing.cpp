@@ -7,6 +7,7 @@
 #include <warploom/device/layout/staging.hpp>
 #include <warploom/host/binning.hpp>
 
+#include "pack/bundles.hpp"
 #include "support/text.hpp"
 
 namespace warploom::detail {
@@ -56,8 +57,15 @@ void packed_batch::describe(const ready_units& units) {
   header.flags |= units.flags | flags_of(units.way);
   work = workload_of(units, header.type);
   widths = units.widths;
-  counter = {reinterpret_cast<const mapped_word<u32>*>(units.count_on_device), units.count};
+  if (units.bundles) describe(*units.bundles);
+  const auto* word = reinterpret_cast<const mapped_word<u32>*>(units.count_on_device);
+  counter = bundles ? count_source{word, bundles->count, bundles->shift} : count_source{word, units.count, 0};
   if (counter.word != nullptr) append(batch, counter);
+}
+
+void packed_batch::describe(const bundle_header& narrow) {
+  bundles = narrow;
+  std::memcpy(batch.payload, &narrow, sizeof narrow);
 }
 
 census packed_batch::units_by_width() const {
@@ -81,6 +89,7 @@ void pack_few(packed_batch& packed, memory_cache& cache, const geometry& sizes, 
               u32 unit_size) {
   std::array<need, most_binned_on_host> needs;
   const survey found = take_survey(sizes, units, needs.data());
+  stage_bundles(packed, cache, units);
   const measured_units source{{needs.data(), units.count}, static_cast<const std::byte*>(units.data), unit_size};
   batch_header& header = packed.batch.header;
   const std::size_t inlined_bytes = header.task_bytes() + units.count * entry_bytes(unit_size);
@@ -123,6 +132,7 @@ std::shared_ptr<const plan_state> build_plan(engine& owner, const shape_policy& 
   plan->units = write_entries(owner.sizes(), source, found.most, way, blocks, entries.data());
   plan->units.data = plan->memory.data();
   owner.fill(plan->memory.data(), entries.data(), entries.size());
+  upload_bundles(*plan, units);
   return plan;
 } catch (const std::bad_alloc&) {
   throw error{text("out of host memory while binning ", units.count, " units")};

@@ -23,6 +23,8 @@ struct packed_batch {
   explicit packed_batch(const task_bytes& task);
 
   void describe(const ready_units& units);
+  /// Fills in the header that a narrow task's bytes start with.
+  void describe(const bundle_header& narrow);
   void schedule(const submission& request) {
     if (request.ordered) batch.header.flags |= batch_flag::ordered;
     if (request.high_priority) batch.header.flags |= batch_flag::high_priority;
@@ -44,6 +46,8 @@ struct packed_batch {
   workload work;
   width_ends widths{};
   count_source counter{};
+  std::optional<bundle_header> bundles;
+  memory_block narrow_units;
   memory_block staging;
   memory_block scratch;
 };

@@ -4,6 +4,8 @@
 #include <immintrin.h>
 #endif
 
+#include "pack/bundles.hpp"
+
 namespace warploom::detail {
 namespace {
 
@@ -39,6 +41,7 @@ void announce(const staging_area<std::byte>& area, feed fed) {
 
 stager::stager(packed_batch& packed, memory_cache& cache, const geometry& sizes, const host_units& units, u32 unit_size)
     : sizes_{sizes}, source_{units}, unit_size_{units.data != nullptr ? unit_size : 0} {
+  stage_bundles(packed, cache, units);
   packed.staging = cache.take(memory_kind::mapped, staging_area<std::byte>::bytes(units.count, unit_size_));
   area_ = {packed.staging.data(), units.count};
   area_.fed().store(feed::partial(0).bits);

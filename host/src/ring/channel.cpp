@@ -7,15 +7,18 @@
 namespace warploom::detail {
 namespace {
 
-std::vector<running_unit> list_running(const auto& warps, u64 now, u64 sequence) {
+std::vector<running_unit> list_running(const auto& warps, u64 now, const batch_state& batch) {
   std::vector<running_unit> running;
   for (const auto& warp : warps) {
     const u64 started = warp.started.load();
     const u64 unit = warp.unit.load();
-    if (started == 0 || unit >> 32 != static_cast<u32>(sequence)) continue;
-    running.push_back({static_cast<u32>(unit), std::chrono::nanoseconds{larger(now, started) - started}});
+    if (started == 0 || unit >> 32 != static_cast<u32>(batch.sequence)) continue;
+    const std::chrono::nanoseconds elapsed{larger(now, started) - started};
+    const u32 first = static_cast<u32>(unit) << batch.shift;
+    const u32 end = smaller(first + bit(batch.shift), batch.count);
+    for (u32 each = first; each < end; ++each) running.push_back({each, elapsed});
   }
-  std::ranges::sort(running, std::greater{}, &running_unit::elapsed);
+  std::ranges::stable_sort(running, std::greater{}, &running_unit::elapsed);
   return running;
 }
 
@@ -120,11 +123,12 @@ void channel::publish(packed_batch& packed, std::shared_ptr<batch_state> state, 
   __builtin_prefetch(ahead, 1);
   __builtin_prefetch(ahead->payload, 1);
 
-  state->describe(*this, header);
+  state->describe(*this, packed);
   state->sequence = sequence;
   state->order = order;
-  held_bytes_ += packed.staging.size() + packed.scratch.size();
-  occupants_[sequence & grid_.slot_mask] = {std::move(state), std::move(packed.staging), std::move(packed.scratch)};
+  occupant& entering = occupants_[sequence & grid_.slot_mask];
+  entering = {std::move(state), std::move(packed.staging), std::move(packed.scratch), std::move(packed.narrow_units)};
+  held_bytes_ += entering.held_bytes();
 }
 
 std::optional<outcome> channel::outcome_of(u64 sequence) const {
@@ -136,7 +140,7 @@ void channel::collect(batch_state& batch) {
   if (batch.retired.load(std::memory_order_relaxed)) return;
   const std::optional<outcome> result = outcome_of(batch.sequence);
   if (!result) return;
-  if (result->troubled()) batch.trouble = read_verdict(grid_, static_cast<u32>(batch.sequence), batch.count);
+  if (result->troubled()) batch.trouble = read_verdict(grid_, static_cast<u32>(batch.sequence), batch.count, batch.shift);
   if (batch.counts_on_device) batch.counted = count_of(batch.sequence);
   batch.retired.store(true, std::memory_order_release);
 }
@@ -145,7 +149,7 @@ void channel::retire() {
   for (; retired_ != next_ && outcome_of(retired_); ++retired_) {
     occupant& leaving = occupants_[retired_ & grid_.slot_mask];
     if (leaving.state.use_count() > 1) collect(*leaving.state);  // otherwise nobody can ask
-    held_bytes_ -= leaving.staging.size() + leaving.scratch.size();
+    held_bytes_ -= leaving.held_bytes();
     leaving = {};
   }
 }
@@ -188,16 +192,16 @@ void channel::ask_for_activities() {
   inquire(inquiries_);
 }
 
-std::vector<running_unit> channel::running_in(u64 sequence) const {
+std::vector<running_unit> channel::running_in(const batch_state& batch) const {
   if (is_answered()) {
     return list_running(std::span{grid_.host.activities, most_activities()}, grid_.host.report->answered_at.load(),
-                        sequence);
+                        batch);
   }
   std::vector<activity> warps(most_activities());
   device_.snapshot(warps.data(), grid_.activities, warps.size() * sizeof(activity));
   device_word<u64> now{};
   device_.snapshot(&now, &grid_.control->relay.heartbeat, sizeof now);
-  return list_running(warps, now.value, sequence);
+  return list_running(warps, now.value, batch);
 }
 
 void channel::cancel(u64 first, u64 end) {

@@ -15,9 +15,11 @@ inline constexpr u32 graph_slots = 1;
 
 /// What the handles of one batch share.
 struct batch_state {
-  void describe(channel& ring, const batch_header& header) {
+  void describe(channel& ring, const packed_batch& packed) {
+    const batch_header& header = packed.batch.header;
     home = &ring;
-    count = header.count;
+    count = packed.bundles ? packed.bundles->count : header.count;
+    shift = packed.bundles ? packed.bundles->shift : 0;
     spawns = !header.has(batch_flag::self_contained);
     has_edges = header.form == unit_form::graph;
     counts_on_device = header.counts_on_device();
@@ -36,6 +38,7 @@ struct batch_state {
   u64 sequence = 0;
   u64 order = 0;  ///< among all the batches of the engine
   u32 count = 0;  ///< or its bound
+  u32 shift = 0;  ///< what the device counts and names is a bundle of 2^`shift` units
   bool spawns = false;
   bool has_edges = false;
   bool counts_on_device = false;
@@ -107,7 +110,7 @@ class channel {
   void ask_for_activities();
   bool is_answered() const { return grid_.host.report->answered.load() == inquiries_; }
   /// From the relay's answer, or else from a copy, which may have to wait.
-  std::vector<running_unit> running_in(u64 sequence) const;
+  std::vector<running_unit> running_in(const batch_state& batch) const;
 
   void cancel(u64 first, u64 end);
   /// For a launch by pieces, whose first units do not wait to hear from the host. Call it without the lock.
@@ -134,6 +137,9 @@ class channel {
     std::shared_ptr<batch_state> state;
     memory_block staging;
     memory_block scratch;
+    memory_block narrow_units;
+
+    std::size_t held_bytes() const { return staging.size() + scratch.size() + narrow_units.size(); }
   };
 
   const occupant& occupant_of(u64 sequence) const { return occupants_[sequence & grid_.slot_mask]; }

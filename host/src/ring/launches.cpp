@@ -47,7 +47,7 @@ launch_pool::graph launch_pool::capture(packed_batch& packed, const launch_plan&
   for (u32 index = 0; index < kernels.kernels(); ++index) nodes.push_back(kernels.kernel(index, ring->layout(), 0));
   const auto token = std::make_shared<char>();
   device_.capture(nodes, stream, token);
-  state.describe(*ring, packed.batch.header);
+  state.describe(*ring, packed);
   state.captured = ring;
   return {.ring = std::move(ring), .scratch = std::move(packed.scratch), .alive = token};
 }

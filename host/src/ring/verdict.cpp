@@ -21,11 +21,18 @@ std::string explain(const failure& failed) {
   }
 }
 
+u32 finished_units(const trouble_report& report, u32 sequence, u32 shift) {
+  const u32 if_all_full = report.finished.load() << shift;
+  const u64 last = report.last_bundle.load();
+  const bool last_has_run = shift != 0 && if_all_full != 0 && last >> 32 == cancel_mark(sequence);
+  return if_all_full - (last_has_run ? static_cast<u32>(last) : 0);
+}
+
 }  // namespace
 
-verdict read_verdict(const grid& gpu, u32 sequence, u32 bound) {
+verdict read_verdict(const grid& gpu, u32 sequence, u32 bound, u32 shift) {
   const trouble_report& report = gpu.host.troubles[sequence & gpu.slot_mask];
-  verdict result{.finished = report.finished.load(), .cancelled = report.cancelled.load() != 0};
+  verdict result{.finished = finished_units(report, sequence, shift), .cancelled = report.cancelled.load() != 0};
   const u32 failed = report.failures.load();
   if (failed == 0 && !result.cancelled) {
     result.excess_count = report.count.load();
@@ -84,6 +91,9 @@ std::optional<std::string> describe_fault(const fault_report& report) {
     case fault_kind::divergence:
       return text("only some threads of unit ", report.unit, " reached a sync() or a warp collective");
     case fault_kind::not_portable: return "a task that is not portable was spawned on the CPU back end";
+    case fault_kind::whole_warp:
+      return text("unit ", report.unit, " called g.warp(), but a task with threads has only part of a warp; ",
+                  "use the group's own collectives");
     case fault_kind::none: break;
   }
   return std::nullopt;

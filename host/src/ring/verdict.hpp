@@ -18,8 +18,9 @@ struct verdict {
   std::optional<u32> excess_count;  ///< what `count_on_device` showed, if that was above its bound
 };
 
-/// Reads a troubled batch's report, and its part of the failure log. `bound` is the count that it was made with.
-verdict read_verdict(const grid& gpu, u32 sequence, u32 bound);
+/// Reads a troubled batch's report, and its part of the failure log. `bound` is the count that it was made with,
+/// and `shift` that of its bundles.
+verdict read_verdict(const grid& gpu, u32 sequence, u32 bound, u32 shift);
 
 [[noreturn]] void throw_verdict(const verdict& result, u32 units, bool spawns, bool has_edges = false);
 

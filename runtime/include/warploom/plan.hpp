@@ -14,7 +14,10 @@ class plan {
  public:
   plan() = default;
 
-  std::size_t size() const { return state_ != nullptr ? state_->units.count : 0; }
+  std::size_t size() const {
+    if (state_ == nullptr) return 0;
+    return state_->units.bundles ? state_->units.bundles->count : state_->units.count;
+  }
 
  private:
   friend struct detail::access;

@@ -1,12 +1,9 @@
 // The runtime: one resident kernel that serves every task type listed.
 #pragma once
 
-#include <algorithm>
-
-#include <warploom/detail/measure.hpp>
+#include <warploom/detail/kernels.cuh>
 #include <warploom/detail/runtime_base.hpp>
-#include <warploom/device/piece_worker.cuh>
-#include <warploom/device/worker.cuh>
+#include <warploom/detail/unit_describer.hpp>
 
 namespace warploom {
 
@@ -16,10 +13,12 @@ class runtime : public detail::runtime_base {
   static_assert(sizeof...(Tasks) >= 1 && sizeof...(Tasks) < detail::node::no_type, "warploom: list 1 to 254 tasks");
 
   // Guards each use of the tasks, so that a wrong one gets one error and no avalanche.
-  static constexpr bool valid = (detail::check_task<Tasks, Tasks...>() && ...);
+  static constexpr bool valid = (detail::check_task<Tasks, detail::scheduled<Tasks>...>() && ...);
+
+  using kernels = detail::kernels<detail::scheduled<Tasks>...>;
 
   template <class Task>
-  static constexpr bool spawns = detail::spawning_task<Task, Tasks...>;
+  static constexpr bool spawns = kernels::template spawns<Task>;
 
   template <class Task>
   using units_of = std::span<const typename Task::unit>;
@@ -43,7 +42,7 @@ class runtime : public detail::runtime_base {
   /// full.
   template <class Task>
   batch submit(const Task& task, units_of<Task> units, const submit_options& how = {}) {
-    if constexpr (accepts<Task>()) return send(task, measure(task, units).units(units.data()), how);
+    if constexpr (accepts<Task>()) return send(task, describe_units(task).on_host(units).units(units.data()), how);
     return {};
   }
 
@@ -57,14 +56,14 @@ class runtime : public detail::runtime_base {
   /// Runs `task` on units in device memory. `needs` runs there too.
   template <class Task>
   batch submit(const Task& task, const device_units<typename Task::unit>& units, const submit_options& how = {}) {
-    if constexpr (accepts<Task>()) return send(task, on_device<Task>(units), how);
+    if constexpr (accepts<Task>()) return send(task, describe_units(task).on_device(units), how);
     return {};
   }
 
   /// Runs `task` on the units 0 to `count` - 1, with `needs` on the device.
   template <class Task, std::same_as<device_indices> Indices>
   batch submit(const Task& task, const Indices& units, const submit_options& how = {}) {
-    if constexpr (accepts<Task>() && takes_indices<Task>()) return send(task, on_device<Task>(units), how);
+    if constexpr (accepts<Task>() && takes_indices<Task>()) return send(task, describe_units(task).on_device(units), how);
     return {};
   }
 
@@ -74,14 +73,9 @@ class runtime : public detail::runtime_base {
     using unit = typename Task::unit;
     static_assert(std::is_integral_v<unit>, "warploom: submit_n needs a task whose unit is an integer");
     if constexpr (std::is_integral_v<unit> && accepts<Task>()) {
-      const detail::measurer<Task, detail::own_index<unit>> indices{
-          engine(), task, {}, detail::checked_count(count, detail::most_indices<unit>), spawns<Task>};
-      if (!detail::same_demands(indices.count, indices.demands())) return send(task, indices.units(nullptr), how);
-      detail::ready_units same{.count = indices.count};
-      if (same.count != 0) same.most = detail::resolve(engine().sizes(), indices.demands()(0), same.count);
-      indices.check(same.most);
-      same.way = detail::choose_route(engine().sizes(), detail::survey::of(same.most), spawns<Task>);
-      return send(task, same, how);
+      const detail::u32 units = detail::checked_count(count, detail::most_indices<unit>);
+      if (const auto alike = describe_units(task).if_all_alike(units)) return send(task, *alike, how);
+      return send(task, describe_units(task).numbered(units).units(nullptr), how);
     }
     return {};
   }
@@ -91,7 +85,7 @@ class runtime : public detail::runtime_base {
   plan<Task> make_plan(const Task& task, units_of<Task> units) {
     if constexpr (accepts<Task>()) {
       return detail::access::make_plan<Task>(
-          engine().make_plan(describe(task), measure(task, units).units(units.data())));
+          engine().make_plan(describe(as_scheduled(task)), describe_units(task).on_host(units).units(units.data())));
     }
     return {};
   }
@@ -105,10 +99,9 @@ class runtime : public detail::runtime_base {
   plan<Task> make_plan(const Task& task, units_of<Task> units, std::span<const edge> edges) {
     if constexpr (accepts<Task>() && takes_edges<Task>()) {
       if (edges.empty()) return make_plan(task, units);
-      detail::graph_kernel code{.on_gpu = reinterpret_cast<const void*>(&detail::graph_worker<Tasks...>)};
-      if constexpr ((detail::portable_task<Tasks> || ...)) code.on_cpu = detail::cpu_graph_worker<Tasks...>;
-      return detail::access::make_plan<Task>(
-          engine().make_graph(describe(task), measure(task, units).units(units.data()), edges, code));
+      auto measured = describe_units(task).on_host(units, true);
+      return detail::access::make_plan<Task>(engine().make_graph(
+          describe(as_scheduled(task)), measured.units(units.data()), edges, kernels::compile_for_graphs()));
     }
     return {};
   }
@@ -129,7 +122,7 @@ class runtime : public detail::runtime_base {
   /// The same for a contiguous range in host memory, which is copied.
   template <class Task>
   batch launch(const Task& task, units_of<Task> units, detail::any_stream stream = {}) {
-    if constexpr (accepts<Task>()) return start(task, stream, measure(task, units).units(units.data()));
+    if constexpr (accepts<Task>()) return start(task, stream, describe_units(task).on_host(units).units(units.data()));
     return {};
   }
 
@@ -137,68 +130,20 @@ class runtime : public detail::runtime_base {
   /// the batch ends, no unit may write what another is read from or measured by.
   template <class Task>
   batch launch(const Task& task, const device_units<typename Task::unit>& units, detail::any_stream stream = {}) {
-    if constexpr (accepts<Task>()) return start(task, stream, on_device<Task>(units), nullptr);
+    if constexpr (accepts<Task>()) return start(task, stream, describe_units(task).on_device(units), nullptr);
     return {};
   }
 
   template <class Task, std::same_as<device_indices> Indices>
   batch launch(const Task& task, const Indices& units, detail::any_stream stream = {}) {
-    if constexpr (accepts<Task>() && takes_indices<Task>()) return start(task, stream, on_device<Task>(units), nullptr);
+    if constexpr (accepts<Task>() && takes_indices<Task>()) return start(task, stream, describe_units(task).on_device(units), nullptr);
     return {};
   }
 
  private:
   static std::shared_ptr<detail::engine> create(const options& settings, const detail::tuning& knobs) {
-    if constexpr (valid) return detail::engine::create(compile(), settings, knobs);
+    if constexpr (valid) return detail::engine::create(kernels::compile(), settings, knobs);
     return nullptr;
-  }
-
-  /// A task with `max_warps` has asked for more registers, not for more warps.
-  template <class Task>
-  static constexpr bool may_be_light() {
-    return !spawns<Task> && detail::widest_unit<Tasks...>() == detail::most_warps;
-  }
-
-  template <class Task>
-  [[gnu::always_inline]] static const void* gauge_of() {
-    if constexpr (may_be_light<Task>()) return reinterpret_cast<const void*>(&detail::gauge<Task>);
-    return nullptr;
-  }
-
-  template <class Task, detail::u32 Blocks>
-  [[gnu::always_inline]] static std::array<const void*, 2> piece_workers() {
-    constexpr detail::u32 threads = detail::block_threads<Tasks...>;
-    return {reinterpret_cast<const void*>(&detail::piece_worker<Task, false, threads, Blocks>),
-            reinterpret_cast<const void*>(&detail::piece_worker<Task, true, threads, Blocks>)};
-  }
-
-  template <class Task>
-  [[gnu::always_inline]] static detail::piece_kernel piece_kernel_of() {
-    detail::piece_kernel code;
-    if constexpr (!spawns<Task>) code.on_gpu[0] = piece_workers<Task, 1>();
-    if constexpr (may_be_light<Task>()) code.on_gpu[1] = piece_workers<Task, 2>();
-    if constexpr (!spawns<Task> && detail::portable_task<Task>) code.on_cpu = detail::cpu_piece_worker<Task>;
-    return code;
-  }
-
-  /// Inlined, so that the kernels and the engine come from one shared library: only its CUDA runtime knows them.
-  [[gnu::always_inline]] static detail::kernel compile() {
-    detail::kernel code{.on_gpu = reinterpret_cast<const void*>(&detail::worker<Tasks...>),
-                        .gauges = {gauge_of<Tasks>()...},
-                        .by_pieces = {piece_kernel_of<Tasks>()...},
-                        .block_warps = detail::block_threads<Tasks...> / detail::warp_size,
-                        .max_warps = detail::widest_unit<Tasks...>(),
-                        .task_bytes = std::max({detail::u32{sizeof(Tasks)}...}),
-                        .unit_bytes = std::max({detail::u32{sizeof(typename Tasks::unit)}...}),
-                        .spawns = (spawns<Tasks> || ...),
-                        .spills = (detail::spilling_task<Tasks> || ...)};
-    if constexpr ((may_be_light<Tasks>() || ...))
-      code.dense_on_gpu = reinterpret_cast<const void*>(&detail::dense_worker<Tasks...>);
-    if constexpr ((detail::portable_task<Tasks> || ...)) {
-      code.on_cpu = detail::cpu_worker<Tasks...>;
-      code.on_divergence = detail::report_divergence;
-    }
-    return code;
   }
 
   template <class Task>
@@ -221,21 +166,20 @@ class runtime : public detail::runtime_base {
   }
 
   template <class Task>
-  detail::ready_units on_device(const device_units<typename Task::unit>& units) const {
-    const detail::u32 count = detail::checked_count(units.count);
-    if (count != 0 && units.data == nullptr) throw error{"device_units has a count but no data"};
-    return detail::guess_units(
-        engine().sizes(), detail::byte_limit<Task>(info()), spawns<Task>,
-        detail::unmeasured_units{units.data, count, detail::padded<Task>(units.most), units.count_on_device});
+  detail::unit_describer<Task> describe_units(const Task& task) const {
+    return {engine(), task, spawns<Task>};
   }
 
   template <class Task>
-  detail::ready_units on_device(const device_indices& units) const {
-    const detail::u32 count = detail::checked_count(units.count, detail::most_indices<typename Task::unit>);
-    return detail::guess_units(
-        engine().sizes(), detail::byte_limit<Task>(info()), spawns<Task>,
-        detail::unmeasured_units{nullptr, count, detail::padded<Task>(units.most), units.count_on_device});
+  static decltype(auto) as_scheduled(const Task& task) {
+    if constexpr (detail::narrow_task<Task>) {
+      return detail::bundled<Task>{{}, {}, task};
+    } else {
+      return task;
+    }
   }
+
+  // The next two take a task as it is scheduled.
 
   template <class Task>
   detail::task_bytes bytes_of(const Task& task) const {
@@ -250,27 +194,21 @@ class runtime : public detail::runtime_base {
     return {&task,
             sizeof(Task),
             sizeof(typename Task::unit),
-            detail::index_of<Task, Tasks...>(),
+            detail::index_of<Task, detail::scheduled<Tasks>...>(),
             spawns<Task>,
             detail::spilling_task<Task>};
   }
 
-  template <class Task>
-  detail::measurer<Task, detail::array_element<typename Task::unit>> measure(const Task& task,
-                                                                             units_of<Task> units) const {
-    return {engine(), task, {units.data()}, detail::checked_count(units.size()), spawns<Task>};
-  }
-
   template <class Task, class Units>
   batch send(const Task& task, const Units& units, const submit_options& how) {
-    return keeping(task, [&](const Task& kept) {
+    return keeping(as_scheduled(task), [&](const auto& kept) {
       return engine().submit(detail::access::describe(bytes_of(kept), how, detail::callers_stream(how.stream)), units);
     });
   }
 
   template <class Task, class... Units>
   batch start(const Task& task, detail::any_stream stream, const Units&... units) {
-    return keeping(task, [&](const Task& kept) {
+    return keeping(as_scheduled(task), [&](const auto& kept) {
       return engine().launch(bytes_of(kept), units..., detail::callers_stream(stream));
     });
   }

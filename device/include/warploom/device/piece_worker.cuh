@@ -41,7 +41,7 @@ WARPLOOM_FN void work_on_piece(const piece_launch& job, const Task& task, const 
 
 /// A block that bins has a piece for each stint, and one for each unit that needs it alone. Collective, by the block.
 template <class Task>
-WARPLOOM_FN void bin_and_work(const piece_launch& job, const Task& task) {
+WARPLOOM_FN void bin_and_work(const piece_launch& job, const Task& given) {
   block_stints& rest = own_bins().rest;
   if (is_first_thread()) rest = {.count = units_to_bin(job)};
   sync_block(job);
@@ -49,6 +49,7 @@ WARPLOOM_FN void bin_and_work(const piece_launch& job, const Task& task) {
     if (is_first_thread()) report_block(job, 0);
     return;
   }
+  const Task& task = with_agreed_count(job, given);
   for (;; sync_block(job)) {
     if (any_lane(rest.alone.empty())) {
       bin_stint(job, task);

@@ -1,6 +1,8 @@
 // The worker: what every warp of the resident kernel runs, on the GPU and on the CPU back end.
 #pragma once
 
+#include <optional>
+
 #include <warploom/device/leader/children.cuh>
 #include <warploom/device/leader/crew_steps.cuh>
 #include <warploom/device/leader/graph_units.cuh>
@@ -63,7 +65,7 @@ WARPLOOM_FN u32 run_crew_task(const grid& gpu, order next) {
     }
     return bin_strands<Task>(gpu, next.warp);
   } else {
-    stop_with_fault(gpu, warp_index(), fault_kind::not_portable);
+    stop_with_fault(gpu, 0, fault_kind::not_portable);
   }
 }
 
@@ -104,7 +106,7 @@ WARPLOOM_FN bool run_placed_task(const grid& gpu, u32 leader, order next) {
     }
     return run_units<Task, Tasks...>(gpu, leader, next.action == step::run, next.place);
   } else {
-    stop_with_fault(gpu, leader, fault_kind::not_portable);
+    stop_with_fault(gpu, 0, fault_kind::not_portable);
   }
 }
 
@@ -214,6 +216,8 @@ void cpu_graph_worker(const grid& gpu) {
   work_until_parked<true, true, Tasks...>(gpu);
 }
 
-inline void report_divergence(const grid& gpu, u32 leader) { stop_with_fault(gpu, leader, fault_kind::divergence); }
+inline void report_divergence(const grid& gpu, u32 leader, std::optional<u32> narrow_unit) {
+  stop_with_fault(gpu, narrow_unit.value_or(unit_led_by(leader)), fault_kind::divergence);
+}
 
 }  // namespace warploom::detail

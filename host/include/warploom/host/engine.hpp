@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -51,6 +52,7 @@ struct ready_units {
   route way;
   width_ends widths{};                   ///< of a binned batch that may be dealt, if its widths differ
   const u32* count_on_device = nullptr;  ///< for raw units; `count` is then its bound
+  std::optional<bundle_header> bundles{};  ///< if each of these units is a bundle
 };
 
 /// Units of which the host knows only a bound.
@@ -68,6 +70,7 @@ struct plan_state {
   plan_state(std::shared_ptr<engine> owner, std::size_t bytes) : memory{std::move(owner), bytes} {}
 
   allocation memory;
+  std::optional<allocation> narrow_units;
   ready_units units;
 };
 

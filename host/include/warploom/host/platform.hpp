@@ -31,7 +31,7 @@ struct kernel {
   std::vector<const void*> gauges;      ///< for each task; null for one that cannot use the dense worker
   std::vector<piece_kernel> by_pieces;  ///< for each task
   void (*on_cpu)(const grid&);
-  void (*on_divergence)(const grid&, u32 leader);
+  void (*on_divergence)(const grid&, u32 leader, std::optional<u32> narrow_unit);
   u32 block_warps;
   u32 max_warps;
   u32 task_bytes;  ///< the largest of any task
@@ -95,7 +95,7 @@ class stream_mark {
 /// One kernel of a `launch`. The worker takes only the `grid` of it.
 struct stream_kernel : piece_launch {
   bool by_pieces;
-  alignas(16) std::byte task[largest_task];
+  alignas(16) std::byte task[sizeof(bundle_header) + largest_task];
 };
 
 /// Keeps the launches that share one grid's state from overlapping, whichever streams they are on.

@@ -4,6 +4,7 @@
 #include <array>
 #include <span>
 
+#include <warploom/device/layout/bundle.hpp>
 #include <warploom/device/policy/widths.hpp>
 #include <warploom/host/simd.hpp>
 
@@ -61,6 +62,12 @@ struct rough_need {
   bool operator==(const rough_need&) const = default;
 };
 
+/// Narrow units that the host has measured. Their arrays lie in its memory.
+struct listed_bundles {
+  bundle_header header;
+  u32 unit_size;
+};
+
 /// Units in host memory, and the way to their task's `needs`.
 struct host_units {
   const void* data;  ///< null if each unit is its own index
@@ -70,6 +77,7 @@ struct host_units {
   /// Throws, naming the first unit whose demand is beyond a limit, if `most` is.
   void (*check)(const void* context, need most);
   const void* context;
+  const listed_bundles* bundles = nullptr;  ///< if each of these units is a bundle
 };
 
 /// Goes through a batch a stretch at a time, within the first-level cache.
@@ -142,6 +150,9 @@ bool same_demands(u32 count, DemandOf demand_of) {
 /// Throws an error that names the unit and the limit, if its demand is beyond one.
 void check_demand(const geometry& sizes, std::size_t byte_limit, u32 padding, bool may_spill, std::size_t unit,
                   const demand& asked);
+
+/// The same for a narrow unit that `narrow_bytes` has refused.
+[[noreturn]] void refuse_narrow_unit(const bundle_header& bundles, std::size_t unit, const demand& asked);
 
 /// A bound on demands, with each field that no unit may have replaced by its limit.
 demand within_limits(const geometry& sizes, std::size_t byte_limit, demand bound);

@@ -24,6 +24,9 @@ WARPLOOM_EXPORTED inline thread_local lane_context current;
 /// Waits for the whole warp, and returns what each lane brought. Valid until this lane's next meeting.
 const u64* meet(meeting kind, u64 value);
 
+/// The same for the `lanes` neighbours that run the narrow `unit`, in the order of their ranks.
+const u64* meet_narrow(meeting kind, u64 value, u32 lanes, u32 unit);
+
 /// Waits for `warps` whole warps at one of the block's barriers.
 void barrier(meeting kind, u32 id, u32 warps);
 

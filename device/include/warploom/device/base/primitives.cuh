@@ -116,18 +116,24 @@ __device__ __forceinline__ u32 count_votes(u32 barrier, u32 threads, bool vote) 
   return count;
 }
 
-/// The `value` of lane `source`, for any type that can be copied as bytes.
-template <class T>
-WARPLOOM_FN T shuffle(T value, u32 source) {
+/// Replaces each piece of a value, of any type that can be copied as bytes, with what `pass` makes of it.
+template <class T, class Pass>
+WARPLOOM_FN T pass_in_pieces(T value, Pass pass) {
   using piece = WARPLOOM_EITHER(u32, u64);
   piece pieces[divide_up(sizeof(T), sizeof(piece))] = {};
   std::memcpy(pieces, static_cast<const void*>(&value), sizeof(T));
-  for (piece& part : pieces) {
-    part = WARPLOOM_EITHER(__shfl_sync(all_lanes, part, static_cast<int>(source)),
-                           cpu::meet(cpu::meeting::shuffle, part)[source % warp_size]);
-  }
+  for (piece& part : pieces) part = pass(part);
   std::memcpy(static_cast<void*>(&value), pieces, sizeof(T));
   return value;
+}
+
+/// The `value` of lane `source`.
+template <class T>
+WARPLOOM_FN T shuffle(T value, u32 source) {
+  return pass_in_pieces(value, [&](auto piece) {
+    return WARPLOOM_EITHER(__shfl_sync(all_lanes, piece, static_cast<int>(source)),
+                           cpu::meet(cpu::meeting::shuffle, piece)[source % warp_size]);
+  });
 }
 
 /// Folds the lanes' values with `fold(so_far, value, lane)`. CPU only.

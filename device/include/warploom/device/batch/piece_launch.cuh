@@ -7,12 +7,16 @@
 
 namespace warploom::detail {
 
-/// The batch's count, which may be above its bound. All blocks agree on it, even if a unit changes what they read.
+/// What the batch's `counter` shows, which may be above its bound. All blocks agree on it, even if a unit changes it.
 WARPLOOM_FN u32 agree_on_count(const piece_launch& job) {
-  if (job.counter.word == nullptr) return job.header.count;
   const u64 own = u64{1} << 32 | job.counter.word->load();
   const u64 earlier = job.slot(job.sequence).agreed_count.compare_exchange(0, own);
   return static_cast<u32>(earlier != 0 ? earlier : own);
+}
+
+/// The same, once a block has called that.
+WARPLOOM_FN u32 agreed_count(const piece_launch& job) {
+  return static_cast<u32>(job.slot(job.sequence).agreed_count.load());
 }
 
 /// Returns a place in the list of entries for the second kernel.
@@ -28,7 +32,7 @@ WARPLOOM_FN void report_block(const piece_launch& job, u32 finished) {
 WARPLOOM_FN void end_launch(const piece_launch& job, batch_counter total) {
   batch_slot& slot = job.slot(job.sequence);
   if (job.counter.word != nullptr) {
-    const auto count = static_cast<u32>(slot.agreed_count.load());
+    const u32 count = agreed_count(job);
     job.host.troubles[job.sequence & job.slot_mask].count.store(count);
     slot.agreed_count.store(0);
     if (count > job.counter.bound) total.bits |= batch_counter::trouble;

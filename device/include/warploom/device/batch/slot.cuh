@@ -32,10 +32,12 @@ WARPLOOM_FN void mark_cancelled(batch_slot& slot, u32 sequence) { slot.cancelled
 WARPLOOM_FN bool take_count(const grid& gpu, u32 sequence, batch_header& header) {
   batch_slot& slot = gpu.slot(sequence);
   const auto source = fetch<count_source>(slot.batch.payload + header.task_bytes());
-  header.count = source.word->load();
+  const u32 units = source.word->load();
+  header.count = bundles_for(units, source.shift);
   slot.batch.header.count = header.count;
-  gpu.host.troubles[sequence & gpu.slot_mask].count.store(header.count);
-  return header.count <= source.bound;
+  if (source.shift != 0) put<4>(slot.batch.payload + offsetof(bundle_header, count), units);
+  gpu.host.troubles[sequence & gpu.slot_mask].count.store(units);
+  return units <= source.bound;
 }
 
 /// Tells the warps that bin this batch how far the host has come with staging it. Returns whether it has ended.

@@ -18,13 +18,21 @@ class unit_status {
   /// Any thread of the unit may call this. The first code wins.
   WARPLOOM_FN void fail(int code) { failure_.compare_exchange(0, flagged(code)); }
 
+  /// The same for the narrow unit that has these lanes. Returns whether this call was its first, and so is to be logged.
+  WARPLOOM_FN bool fail_narrow(u32 lanes) { return (failure_.set_bits(u64{logged} | lanes) & lanes) == 0; }
+
   WARPLOOM_FN bool failed() const { return failure_.load() != 0; }
   WARPLOOM_FN bool failed_with(int code) const { return failure_.load() == flagged(code); }
 
-  /// Returns the code of a unit that has failed and ended, and forgets it.
-  WARPLOOM_FN u32 take_failure() { return static_cast<u32>(failure_.exchange(0)); }
+  /// Forgets that a unit has failed and ended. Calls `log(code)`, unless it was a bundle, which has done so.
+  template <class Log>
+  WARPLOOM_FN void take_failure(Log log) {
+    if (const u64 failure = failure_.exchange(0); (failure & logged) == 0) log(static_cast<int>(failure));
+  }
 
  private:
+  static constexpr u64 logged = u64{1} << 33;
+
   WARPLOOM_FN static u64 flagged(int code) { return u64{1} << 32 | static_cast<u32>(code); }
 
   block_word<u64> unit_;
@@ -34,14 +42,16 @@ class unit_status {
 WARPLOOM_FN unit_status& status_of(u32 leader) { return warp_map::status::as<unit_status>(shared_base(), leader); }
 WARPLOOM_FN unit_status& own_status() { return status_of(warp_index()); }
 
+WARPLOOM_FN u32 unit_led_by(u32 leader) { return status_of(leader).unit().index(); }
+
 /// Stops the kernel, after telling the host why. Any number of threads may call this at once.
-[[noreturn]] WARPLOOM_FN void stop_with_fault(const grid& gpu, u32 leader, fault_kind kind, u64 taken = 0,
+[[noreturn]] WARPLOOM_FN void stop_with_fault(const grid& gpu, u32 unit, fault_kind kind, u64 taken = 0,
                                               u32 declared = 0) {
   constexpr u32 telling = 1;
   constexpr u32 told = 2;
   if (gpu.control->faulting.compare_exchange(0, telling) == 0) {
     fault_report& report = gpu.host.report->fault;
-    report.unit = status_of(leader).unit().index();
+    report.unit = unit;
     report.declared = declared;
     report.taken = taken;
     release_fence<scope::system>();

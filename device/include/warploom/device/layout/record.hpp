@@ -2,6 +2,7 @@
 #pragma once
 
 #include <warploom/device/base/word.hpp>
+#include <warploom/device/layout/bundle.hpp>
 #include <warploom/device/layout/queue_table.hpp>
 
 namespace warploom::detail {
@@ -92,6 +93,7 @@ struct batch_header {
 struct alignas(16) count_source {
   const mapped_word<u32>* word;  ///< in any memory that the device can read
   u32 bound;
+  u32 shift;  ///< of a `bundle_header`, whose count this is; otherwise zero
 };
 
 inline constexpr u32 most_after = 4;

@@ -48,13 +48,15 @@ struct outcome {
 struct trouble_report {
   mapped_word<u64> first_failure;  ///< its failures lie between these positions of the failure log
   mapped_word<u64> failures_end;
+  /// Written by a batch's last bundle, troubled or not: its `cancel_mark`, above the units that it lacks to be full.
+  mapped_word<u64> last_bundle;
   mapped_word<u32> failures;
   mapped_word<u32> finished;
   mapped_word<u32> cancelled;  ///< nonzero if units were dropped
   mapped_word<u32> count;      ///< what a `count_source` showed, troubled or not
 };
 
-enum class fault_kind : u32 { none, overrun, misaligned, divergence, not_portable, not_inlined, block_index };
+enum class fault_kind : u32 { none, overrun, misaligned, divergence, not_portable, not_inlined, block_index, whole_warp };
 
 /// Why the kernel stopped itself. Written by the one thread that wins `grid_control::faulting`. Block code, which has
 /// no grid at hand, writes only `kind`.

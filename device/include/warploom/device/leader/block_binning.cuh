@@ -32,8 +32,22 @@ WARPLOOM_FN bool is_first_thread() { return warp_index() == 0 && lane_index() ==
 
 /// How many units the blocks of this kernel are to bin. Scalar.
 WARPLOOM_FN u32 units_to_bin(const piece_launch& job) {
-  const u32 count = job.is_second ? job.slot(job.sequence).left_over.load() : agree_on_count(job);
-  return count <= job.header.count ? count : 0;
+  if (job.is_second) return job.slot(job.sequence).left_over.load();
+  if (job.counter.word == nullptr) return job.header.count;
+  const u32 count = agree_on_count(job);
+  return count <= job.counter.bound ? bundles_for(count, job.counter.shift) : 0;
+}
+
+/// The task as it is to run, once `units_to_bin` has returned. Scalar.
+template <class Task>
+WARPLOOM_FN decltype(auto) with_agreed_count([[maybe_unused]] const piece_launch& job, const Task& task) {
+  if constexpr (is_bundled<Task>) {
+    Task counted = task;
+    if (job.counter.word != nullptr) counted.bundles.count = agreed_count(job);
+    return Task{counted};
+  } else {
+    return task;
+  }
 }
 
 /// Scalar.
@@ -118,8 +132,7 @@ WARPLOOM_FN void begin_lone_unit(const piece_launch& job) {
   own.begin(job, lay_out_pieces(census::of_even(refused ? 0 : 1, unit.warps()), {1, unit.warps()}),
             {entry, job.sequence}, 0, 0);
   if (!refused) return;
-  own_status().set_unit(unit);
-  log_failure(job, job.sequence, static_cast<u32>(demand_too_large_code));
+  log_failure(job, job.sequence, unit.index(), demand_too_large_code);
   own.count_unit();
 }
 

@@ -110,7 +110,8 @@ template <class Task>
 WARPLOOM_FN u32 run_crew_units(const grid& gpu, u32 keeper, u32 queue) {
   crew& team = crew_of(keeper);
   const u32 width = team.width(queue);
-  return width == 1 ? run_share<Task, false>(gpu, team, queue, 1) : run_share<Task, true>(gpu, team, queue, width);
+  if (is_bundled<Task> || width == 1) return run_share<Task, false>(gpu, team, queue, 1);
+  return run_share<Task, !is_bundled<Task>>(gpu, team, queue, width);
 }
 
 /// Collective.

@@ -20,6 +20,11 @@ WARPLOOM_FN void show_unit(const grid& gpu, u32 warp, u32 sequence, entry_header
   store_pair(doing.unit, u64{sequence} << 32 | unit.index(), doing.started, nanoseconds());
 }
 
+/// The batch of that unit. This takes a trip to device memory, but no register until then.
+WARPLOOM_FN u32 shown_sequence(const grid& gpu) {
+  return static_cast<u32>(activity_of(gpu, warp_index()).unit.load() >> 32);
+}
+
 WARPLOOM_FN void show_no_unit(const grid& gpu) { activity_of(gpu, warp_index()).started.store(0); }
 
 /// What the hooks must know of a unit, besides its status.
@@ -30,12 +35,18 @@ struct unit_origin {
   bool submitted;
 };
 
-WARPLOOM_FN void log_failure(const grid& gpu, u32 sequence, u32 code) {
+WARPLOOM_FN void log_failure(const grid& gpu, u32 sequence, u32 unit, int code) {
   const u64 position = gpu.pool.counters->failures.add(1);
   failure_entry& entry = gpu.pool.failure_log[position % failure_log_entries];
   entry.batch.store(u64{gpu.id} << 32 | sequence);
-  entry.unit.store(u64{code} << 32 | own_status().unit().index());
+  entry.unit.store(u64{static_cast<u32>(code)} << 32 | unit);
   count_failure(gpu.slot(sequence), position);
+}
+
+/// For the unit that this warp has led, whether or not it has failed.
+WARPLOOM_FN void log_own_failure(const grid& gpu, u32 sequence) {
+  if (!own_status().failed()) return;
+  own_status().take_failure([&](int code) { log_failure(gpu, sequence, own_status().unit().index(), code); });
 }
 
 WARPLOOM_FN void trace_unit(const grid& gpu, const unit_origin& from) {
@@ -70,7 +81,7 @@ WARPLOOM_FN void mark_ready(u8* mark) {
 
 /// Does all that the unit which has just ended calls for, except counting it.
 WARPLOOM_FN void after_unit(const grid& gpu, const unit_origin& from) {
-  if (own_status().failed()) log_failure(gpu, from.sequence, own_status().take_failure());
+  log_own_failure(gpu, from.sequence);
   if (gpu.pool.trace_capacity != 0) trace_unit(gpu, from);
   if (!from.submitted) return;
   if (u8* marks = header_of(gpu.slot(from.sequence)).marks) mark_ready(marks + own_status().unit().index());

@@ -1,16 +1,14 @@
-// The parts of running one unit: fetching it, readying its memory and its group, and calling the body.
+// The parts of running one unit: fetching it, and readying its memory and its group.
 #pragma once
 
 #include <warploom/device/block/mailboxes.cuh>
 #include <warploom/device/block/prefetch.cuh>
 #include <warploom/device/block/scout_signals.cuh>
+#include <warploom/device/leader/body.cuh>
 #include <warploom/device/leader/guards.cuh>
 #include <warploom/device/leader/spill.cuh>
 #include <warploom/device/leader/state.cuh>
 #include <warploom/device/policy/widths.hpp>
-#include <warploom/device/spawn/spawner.cuh>
-#include <warploom/device/task/block_code.cuh>
-#include <warploom/device/task/group.cuh>
 
 namespace warploom::detail {
 
@@ -65,32 +63,6 @@ WARPLOOM_FN void call_group(u32 warps) {
   const bool called = has_bit(members & ~bit(leader), lane_index()) && rank < warps;
   if (called) block_mail().send(lane_index(), mail::to_assist(leader, rank));
   on_first_lane([] { block_chime().ring(); });
-}
-
-/// Runs a unit, and returns when nothing of it can touch its memory again. Collective, by its group.
-template <class Task, class... Tasks>
-WARPLOOM_FN void call_body(const grid& gpu, const Task& task, const typename Task::unit& unit, const membership& place,
-                           reserved_memory reserved) {
-  group_state state{unit_memory{reserved.aligned<Task>(), alignment_of<Task>}};
-  group threads{gpu, place, state};
-  if constexpr (states_alignment<Task>) order_before_async_copies();
-  if constexpr (runs_block_code<Task>) enter_block_code(place);
-  if constexpr (spawning_task<Task, Tasks...>) {
-    spawner<Tasks...> next{gpu, place};
-    task(threads, unit, next);
-  } else {
-    task(threads, unit);
-  }
-  if (state.memory.is_used()) finish_async_copies();
-  if constexpr (runs_block_code<Task>) {
-    leave_block_code(place);
-  } else {
-    place.end_unit();
-  }
-  if (state.memory.may_hold_barriers()) {
-    state.memory.invalidate_barriers(place);
-    place.end_unit();
-  }
 }
 
 /// Two copies of the body, so that the one for units that fit keeps its ld.shared. Collective, by the group.

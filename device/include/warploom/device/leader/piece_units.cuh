@@ -68,7 +68,7 @@ WARPLOOM_FN bool run_dealt_unit(const grid& gpu, dealt_unit dealt, const TaskOf&
   WARPLOOM_EITHER(, forbid_own_part(gpu, place, next.header.bytes()));
   if (is_first) {
     own.count_unit();
-    if (own_status().failed()) log_failure(gpu, own.job().sequence, own_status().take_failure());
+    log_own_failure(gpu, own.job().sequence);
   }
   converge_warp();
   return true;
@@ -81,8 +81,8 @@ WARPLOOM_FN void run_piece(const grid& gpu, const TaskOf& task_of) {
   dealt_unit next{};
   for (u32 turn = 0; any_lane(turn < own.table().free_turn); ++turn) {
     next = unit_in_turn(own.table(), own.index(), turn, warp_index());
-    if (any_lane(next.width <= 1)) break;
-    if (!run_dealt_unit<Task, true>(gpu, next, task_of)) return;
+    if (is_bundled<Task> || any_lane(next.width <= 1)) break;
+    if (!run_dealt_unit<Task, !is_bundled<Task>>(gpu, next, task_of)) return;
     next = {};
   }
   for (;; next = {}) {

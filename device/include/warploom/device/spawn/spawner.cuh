@@ -2,7 +2,7 @@
 #pragma once
 
 #include <warploom/device/spawn/each.cuh>
-#include <warploom/device/task/traits.hpp>
+#include <warploom/device/task/bundle.cuh>
 
 namespace warploom::detail {
 
@@ -35,45 +35,64 @@ class spawner {
   /// Adds one unit.
   template <class Task>
   WARPLOOM_FN void spawn(const Task& task, const typename Task::unit& unit) {
-    add<0>(0, node::no_type, type_of<Task>(), [&](node& spawned) { put_last(spawned, task, unit); });
+    add(0, node::no_type, last_type_of<Task>(), [&](node& spawned) { put_last(spawned, task, unit); });
   }
 
   /// Adds a unit for each thread that has `wanted`. Those two arguments are each thread's own.
   template <class Task>
   WARPLOOM_FN void spawn_each(bool wanted, const Task& task, const typename Task::unit& unit) {
     parent_.sync(cpu::meeting::sync);
-    spawn_for_threads(grid_, parent_, wanted, type_of<Task>(), [&](node& spawned) { put_last(spawned, task, unit); });
+    spawn_for_threads(grid_, parent_, wanted, last_type_of<Task>(), [&](node& spawned) { put_last(spawned, task, unit); });
   }
 
   /// Adds the units 0 to `count` - 1. If the unit type cannot hold them all, it adds none and fails this unit.
   template <class Task>
   WARPLOOM_FN void spawn_n(const Task& task, any_number<std::size_t> count) {
-    add<most_indices<typename Task::unit>>(count, child_type_of<Task>(), node::no_type,
-                                           [&](node& spawned) { put<16>(child_task_of(spawned), task); });
+    add_children(task, count, node::no_type, [](node&) {});
   }
 
   /// Adds the units 0 to `count` - 1, and a continuation that runs after them and all that they spawn.
   template <class Task, class Then>
   WARPLOOM_FN void spawn_n(const Task& task, any_number<std::size_t> count, const Then& then,
                            const typename Then::unit& unit) {
-    add<most_indices<typename Task::unit>>(count, child_type_of<Task>(), type_of<Then>(), [&](node& spawned) {
-      put<16>(child_task_of(spawned), task);
-      put_last(spawned, then, unit);
-    });
+    add_children(task, count, last_type_of<Then>(), [&](node& spawned) { put_last(spawned, then, unit); });
   }
 
  private:
+  static constexpr u32 too_many = ~0U;
+
   template <class Task>
   WARPLOOM_FN static constexpr u8 type_of() {
-    static_assert(listed_in<Task, Tasks...>, "warploom: a spawned task must be listed in runtime<...>");
+    static_assert(listed_in<scheduled<Task>, Tasks...>, "warploom: a spawned task must be listed in runtime<...>");
     static_assert(std::is_trivially_destructible_v<Task>, "warploom: a portable task with a lambda cannot be spawned");
-    return index_of<Task, Tasks...>();
+    return index_of<scheduled<Task>, Tasks...>();
   }
 
   template <class Task>
-  WARPLOOM_FN static constexpr u8 child_type_of() {
-    static_assert(std::is_integral_v<typename Task::unit>, "warploom: spawn_n needs a task whose unit is an integer");
+  WARPLOOM_FN static constexpr u8 last_type_of() {
+    static_assert(!narrow_task<Task>, "warploom: a task with threads can be spawned only as the children of spawn_n");
     return type_of<Task>();
+  }
+
+  template <class Task, class Fill>
+  WARPLOOM_FN void add_children(const Task& task, std::size_t count, u8 last_type, Fill fill_last) {
+    static_assert(std::is_integral_v<typename Task::unit>, "warploom: spawn_n needs a task whose unit is an integer");
+    u32 children = static_cast<u32>(count);
+    bundle_header bundles{};
+    if constexpr (narrow_task<Task>) {
+      bundles = plan_bundles<Task>(grid_.limits, children);
+      bundles.spawned = true;
+      children = bundles_for(children, bundles.shift);
+    }
+    if (count > most_indices<typename Task::unit>) children = too_many;
+    add(children, type_of<Task>(), last_type, [&](node& spawned) {
+      if constexpr (narrow_task<Task>) {
+        put<16>(child_task_of(spawned), bundled<Task>{{}, bundles, task});
+      } else {
+        put<16>(child_task_of(spawned), task);
+      }
+      fill_last(spawned);
+    });
   }
 
   template <class Task>
@@ -82,14 +101,14 @@ class spawner {
     put<8>(last_unit_of(grid_, spawned), unit);
   }
 
-  template <std::size_t MostChildren, class Fill>
-  WARPLOOM_FN void add(std::size_t children, u8 child_type, u8 last_type, Fill fill) {
+  template <class Fill>
+  WARPLOOM_FN void add(u32 children, u8 child_type, u8 last_type, Fill fill) {
     if (parent_.leads && parent_.lane == 0 && (children != 0 || last_type != node::no_type)) {
-      if (children > MostChildren) {
+      if (children == too_many) {
         own_status().fail(demand_too_large_code);
       } else if (const u32 index = begin_spawn(grid_); index != node::none) {
         fill(node_at(grid_, index));
-        end_spawn(grid_, index, static_cast<u32>(children), child_type, last_type);
+        end_spawn(grid_, index, children, child_type, last_type);
       }
     }
     // Nobody can take the new work before the next spawn, so the leader need not wait for the group to make it.

@@ -8,12 +8,9 @@
 
 #include <warploom/device/layout/grid.hpp>
 #include <warploom/device/task/membership.cuh>
+#include <warploom/device/task/traits.hpp>
 
 namespace warploom::detail {
-
-/// <warploom/block.cuh> makes this true for the tasks of its file.
-template <class Task, class = void>
-inline constexpr bool runs_block_code = false;
 
 /// A warp's `membership`, in few enough bits to fit beside the arena.
 struct block_place {

@@ -14,6 +14,7 @@ class collectives {
  public:
   template <class T>
   WARPLOOM_FN T broadcast(const membership& place, T value, u32 rank) {
+    if (place.is_narrow()) return place.narrow().shfl(value, rank);
     if (place.warps == 1) return warp{}.shfl(value, rank);
     const u32 source = place.warp_at(smaller(rank / warp_size, place.warps - 1));
     return pass(place, value, {place.thread_rank() == rank, place.warp}, {true, source});
@@ -21,6 +22,7 @@ class collectives {
 
   template <class T, class Op>
   WARPLOOM_FN T reduce(const membership& place, T value, Op op) {
+    if (place.is_narrow()) return place.narrow().reduce(value, op);
     value = warp{}.reduce(value, op);
     if (place.warps == 1) return value;
     return combine_first(place.warps, place, value, op);
@@ -28,6 +30,7 @@ class collectives {
 
   template <class T, class Op>
   WARPLOOM_FN T inclusive_scan(const membership& place, T value, Op op) {
+    if (place.is_narrow()) return place.narrow().inclusive_scan(value, op);
     value = warp{}.inclusive_scan(value, op);
     if (place.warps == 1) return value;
     const T before = combine_first(place.rank, place, value, op);
@@ -39,6 +42,7 @@ class collectives {
     if constexpr (sums_integers<T, Op>) {
       return wrapping_difference(inclusive_scan(place, value, op), value);
     } else {
+      if (place.is_narrow()) return place.narrow().exclusive_scan(value, op);
       if (place.warps == 1) return warp{}.exclusive_scan(value, op);
       value = warp{}.inclusive_scan(value, op);
       const T below = warp{}.shfl_up(value, 1);
@@ -49,6 +53,7 @@ class collectives {
   }
 
   WARPLOOM_FN bool any(const membership& place, bool vote) {
+    if (place.is_narrow()) return place.narrow().any(vote);
     if (place.warps == 1) return any_lane(vote);
     return WARPLOOM_EITHER(count_votes(place.barrier, place.threads(), vote),
                            reduce(place, u32{vote}, cuda::std::plus<>{})) != 0;

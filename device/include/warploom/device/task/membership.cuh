@@ -2,7 +2,9 @@
 #pragma once
 
 #include <warploom/device/block/arena.cuh>
+#include <warploom/device/block/faults.cuh>
 #include <warploom/device/policy/warpgroups.hpp>
+#include <warploom/device/task/narrow_lanes.cuh>
 
 namespace warploom::detail {
 
@@ -27,6 +29,8 @@ struct membership {
   u32 lane;
   bool leads;
   bool placed;  ///< its warps need not be neighbours
+  u32 lanes = warp_size;  ///< fewer for a narrow unit
+  u32 narrow_unit = 0;    ///< the name of that: see `unit`
 
   /// Groups there start at multiples of their width, and have the barrier of their first pair.
   template <bool Wide>
@@ -45,8 +49,19 @@ struct membership {
         true};
   }
 
-  WARPLOOM_FN u32 thread_rank() const { return rank * warp_size + lane; }
-  WARPLOOM_FN u32 threads() const { return warps * warp_size; }
+  WARPLOOM_FN static membership in_bundle(u32 warp, u32 lane, u32 lanes, u32 unit) {
+    return {warp, warp, 0, 1, 0, lane, true, false, lanes, unit};
+  }
+
+  // The compiler knows which it is, wherever a body is inlined.
+  WARPLOOM_FN bool is_narrow() const { return lanes != warp_size; }
+  WARPLOOM_FN narrow_lanes narrow() const { return {lanes, lane, narrow_unit}; }
+
+  WARPLOOM_FN u32 thread_rank() const { return is_narrow() ? narrow().thread_rank() : rank * warp_size + lane; }
+  WARPLOOM_FN u32 threads() const { return warps * lanes; }
+
+  /// The submitted unit that answers for this one. Scalar.
+  WARPLOOM_FN u32 unit() const { return is_narrow() ? narrow_unit : unit_led_by(leader); }
 
   /// The warp that has this rank. Scalar.
   WARPLOOM_FN u32 warp_at(u32 other_rank) const {
@@ -58,7 +73,9 @@ struct membership {
   }
 
   WARPLOOM_FN void sync(cpu::meeting kind) const {
-    if (warps == 1) {
+    if (is_narrow()) {
+      narrow().sync(kind);
+    } else if (warps == 1) {
       sync_warp(kind);
     } else {
       sync_group(barrier, warps, kind);
@@ -69,6 +86,7 @@ struct membership {
   /// `converge_warp` implies above the body's last store, which other lanes may be waiting for. It does not move
   /// `sync_warp`, so that comes first.
   WARPLOOM_FN void end_unit() const {
+    if (is_narrow()) return narrow().sync(cpu::meeting::unit_end);
     sync_warp(cpu::meeting::unit_end);
     if (warps != 1) sync_group(barrier, warps, cpu::meeting::unit_end);
   }

@@ -1,7 +1,8 @@
 // A merge sort of any number of unsigned keys by a group of any width, in the group's shared memory.
 //
 // Warps sort tiles of 2 KB in registers. The sorted runs are then merged in pairs, back and forth between two
-// buffers, with each thread producing an equal piece of the output.
+// buffers, with each thread producing an equal piece of the output. A narrow unit has only its own lanes' registers,
+// and sorts more than those hold in place.
 #pragma once
 
 #include <warploom/device/task/group.cuh>
@@ -26,19 +27,13 @@ class merge_sort {
   /// which has `all_shares`. Collective.
   template <class KeyAt>
   WARPLOOM_FN static const Key* run(const group& g, Key* memory, u32 count, KeyAt key_at) {
+    if (g.place_.is_narrow()) {
+      run_narrow(g.place_.narrow(), memory, count, key_at);
+      return memory;
+    }
     Key* from = memory;
     for (u32 first = g.warp_rank() * tile_size; first < count; first += g.num_warps() * tile_size) {
-      // A short tile takes a smaller network.
-      const u32 left = count - first;
-      if (left <= warp_size) {
-        sort_tile<1>(key_at, first, left, from + first);
-      } else if (left <= tile_size / 4) {
-        sort_tile<keys_per_lane / 4>(key_at, first, left, from + first);
-      } else if (left <= tile_size / 2) {
-        sort_tile<keys_per_lane / 2>(key_at, first, left, from + first);
-      } else {
-        sort_tile<keys_per_lane>(key_at, first, left, from + first);
-      }
+      sort_tile(warp{}, key_at, {first, count}, count - first, from + first);
     }
     g.sync();
 
@@ -63,13 +58,54 @@ class merge_sort {
 
   WARPLOOM_FN static u32 shares(u32 count) { return (count + keys_per_lane - 1) / keys_per_lane; }
 
-  /// Sorts `32 * Keys` keys from `first` on, or all `count` if they are fewer.
-  template <unsigned Keys, class KeyAt>
-  WARPLOOM_FN static void sort_tile(KeyAt key_at, u32 first, u32 count, Key* to) {
-    const warp w;
+  /// Sorts the first tile of `keys`, with the smallest network that has `room`.
+  template <class Lanes, class KeyAt>
+  WARPLOOM_FN static void sort_tile(Lanes w, KeyAt key_at, range keys, u32 room, Key* to) {
+    const u32 count = keys.end - keys.begin;
+    if (room <= w.size()) {
+      sort_in_registers<1>(w, key_at, keys.begin, count, to);
+    } else if (room <= w.size() * keys_per_lane / 4) {
+      sort_in_registers<keys_per_lane / 4>(w, key_at, keys.begin, count, to);
+    } else if (room <= w.size() * keys_per_lane / 2) {
+      sort_in_registers<keys_per_lane / 2>(w, key_at, keys.begin, count, to);
+    } else {
+      sort_in_registers<keys_per_lane>(w, key_at, keys.begin, count, to);
+    }
+  }
+
+  template <class KeyAt>
+  WARPLOOM_FN static void run_narrow(narrow_lanes w, Key* memory, u32 count, KeyAt key_at) {
+    const u32 most_in_registers = w.size() * keys_per_lane;
+    if (count <= most_in_registers) {
+      sort_tile(w, key_at, {0, count}, w.largest_around(count), memory);
+    } else {
+      for (u32 at = w.thread_rank(); at < count; at += w.size()) memory[at] = key_at(at);
+      for (u32 length = 1; length < count; length *= 2) {
+        order_pairs(w, memory, count, 2 * length - 1);
+        for (u32 step = length / 2; step != 0; step /= 2) order_pairs(w, memory, count, step);
+      }
+    }
+    w.sync(cpu::meeting::sync);
+  }
+
+  /// One step of the network of `lane_keys`, in memory. It orders key i and key i ^ `mask`, for every i.
+  WARPLOOM_FN static void order_pairs(narrow_lanes w, Key* keys, u32 count, u32 mask) {
+    w.sync(cpu::meeting::sync);
+    for (u32 at = w.thread_rank(); at < count; at += w.size()) {
+      const u32 other = at ^ mask;
+      if (other < at || other >= count) continue;
+      const Key first = smaller(keys[at], keys[other]);
+      keys[other] = larger(keys[at], keys[other]);
+      keys[at] = first;
+    }
+  }
+
+  /// Sorts `Keys` keys a lane from `first` on, or all `count` if they are fewer.
+  template <unsigned Keys, class Lanes, class KeyAt>
+  WARPLOOM_FN static void sort_in_registers(Lanes w, KeyAt key_at, u32 first, u32 count, Key* to) {
     lane_keys<Key, Keys> mine;
     for (unsigned i = 0; i < Keys; ++i) {
-      const unsigned position = i * warp_size + w.thread_rank();  // any order will do, so take the coalesced one
+      const unsigned position = i * w.size() + w.thread_rank();  // any order will do, so take the coalesced one
       mine.at[i] = position < count ? key_at(first + position) : padding;
     }
     mine.sort(w);

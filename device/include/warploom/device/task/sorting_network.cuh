@@ -1,4 +1,4 @@
-// A bitonic sorting network over keys that a warp holds in registers.
+// A bitonic sorting network over keys that a warp, or a narrow unit, holds in registers.
 //
 // Lane l holds positions [l * Keys, (l + 1) * Keys), so most comparisons stay inside a lane. Each merge starts by
 // comparing mirrored positions, which lets every comparison put the smaller key first.
@@ -13,10 +13,10 @@ template <class Key, unsigned Keys>
 struct lane_keys {
   Key at[Keys];
 
-  /// Sorts the keys of the whole warp. Collective.
-  WARPLOOM_FN void sort(warp w) {
+  /// Sorts the keys of all lanes of `w`, a `warp` or `narrow_lanes`. Collective.
+  WARPLOOM_FN void sort(auto w) {
     sort_runs<Keys>();
-    for (unsigned lanes = 2; lanes <= warp_size; lanes *= 2) {
+    for (unsigned lanes = 2; lanes <= w.size(); lanes *= 2) {
       exchange<Keys - 1>(w, lanes - 1, (w.thread_rank() & (lanes / 2)) == 0);
       for (unsigned step = lanes / 4; step > 0; step /= 2) exchange<0>(w, step, (w.thread_rank() & step) == 0);
       finish_merge<Keys / 2>();
@@ -55,7 +55,7 @@ struct lane_keys {
 
   /// Orders key i of this lane and key i ^ Mask of lane ^ `lane_mask`, for every i.
   template <unsigned Mask>
-  WARPLOOM_FN void exchange(warp w, unsigned lane_mask, bool keep_smaller) {
+  WARPLOOM_FN void exchange(auto w, unsigned lane_mask, bool keep_smaller) {
     Key theirs[Keys];
     for (unsigned i = 0; i < Keys; ++i) theirs[i] = w.shfl_xor(at[i ^ Mask], lane_mask);
     // Two instructions a key; choosing between a minimum and a maximum compiles to three.

@@ -6,7 +6,7 @@
 #include <type_traits>
 
 #include <warploom/device/layout/record.hpp>
-#include <warploom/device/policy/alignment.hpp>
+#include <warploom/device/policy/bundles.hpp>
 
 namespace warploom {
 class group;
@@ -73,6 +73,27 @@ WARPLOOM_FN constexpr u8 index_of() {
   return index;
 }
 
+/// <warploom/block.cuh> makes this true for the tasks of its file.
+template <class Task, class = void>
+inline constexpr bool runs_block_code = false;
+
+template <class Task, class... Tasks>
+constexpr bool check_narrow_task() {
+  constexpr bool wrong = sizeof(Task) == 0;
+  if constexpr (lanes_of<Task> == 0 || !is_power_of_two(lanes_of<Task>)) {
+    static_assert(wrong, "warploom: a task's threads must be 1, 2, 4, 8 or 16; for whole warps, set demand::warps");
+  } else if constexpr (spawning_task<Task, Tasks...>) {
+    static_assert(wrong, "warploom: a task with threads cannot spawn; a wider task can spawn it, with spawn_n");
+  } else if constexpr (spilling_task<Task>) {
+    static_assert(wrong, "warploom: a task with threads cannot have may_spill; give large units a wider task");
+  } else if constexpr (runs_block_code<Task>) {
+    static_assert(wrong, "warploom: a task with threads cannot run in a file that includes <warploom/block.cuh>");
+  } else {
+    return true;
+  }
+  return false;
+}
+
 /// Says, in one error, the first thing that is wrong with a task.
 template <class Task, class... Tasks>
 constexpr bool check_task() {
@@ -99,6 +120,8 @@ constexpr bool check_task() {
   } else if constexpr (stated_alignment<Task>() - 1 >= largest_alignment ||
                        !is_power_of_two(stated_alignment<Task>())) {
     static_assert(wrong, "warploom: a task's alignment must be a power of two, up to 1024");
+  } else if constexpr (narrow_task<Task>) {
+    return check_narrow_task<Task, Tasks...>();
   } else {
     return true;
   }

@@ -4,10 +4,10 @@
 namespace warploom::test {
 namespace {
 
-using narrow_units = backend_test;
-WARPLOOM_TEST_ON_BOTH(narrow_units);
+using small_index_types = backend_test;
+WARPLOOM_TEST_ON_BOTH(small_index_types);
 
-TEST_P(narrow_units, are_numbered_up_to_their_limit_and_no_further) {
+TEST_P(small_index_types, are_numbered_up_to_their_limit_and_no_further) {
   edge_runtime rt{settings()};
   const auto runs = rt.make_buffer<u32>(256);
   rt.submit_n(count_bytes{runs.data()}, 256);

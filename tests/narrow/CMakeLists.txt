@@ -1,0 +1,1 @@
+warploom_add_test(narrow_tests SOURCES bodies_test.cu submission_test.cu LIBRARIES warploom_test_fixture LABELS runtime)
