@@ -1,5 +1,8 @@
-add_library(warploom_align STATIC aligner.cu compare.cpp encoding.cpp planner.cu reference.cpp rival_kernel.cu
-                                  rivals.cpp scoring.cpp wavefront/cutting.cu workload.cpp)
+add_library(warploom_align STATIC
+  engine/aligner.cu engine/encoding.cpp engine/planner.cu wavefront/cutting.cu
+  input/scoring.cpp input/workload.cpp
+  rivals/compare.cpp rivals/rival_kernel.cu rivals/rivals.cpp
+  run/reference.cpp)
 warploom_configure(warploom_align)
 target_link_libraries(warploom_align PUBLIC warploom::warploom warploom_app_common warploom_app_io)
 
@@ -13,9 +16,9 @@ if(WARPLOOM_WITH_MPI)
   find_package(MPI QUIET COMPONENTS CXX)
 endif()
 if(WARPLOOM_WITH_MPI AND MPI_CXX_FOUND)
-  target_sources(warploom-align PRIVATE ranks_mpi.cpp)
+  target_sources(warploom-align PRIVATE ranks/ranks_mpi.cpp)
   target_link_libraries(warploom-align PRIVATE MPI::MPI_CXX)
   set_target_properties(warploom-align PROPERTIES WARPLOOM_MPI_LAUNCHER "${MPIEXEC_EXECUTABLE}")
 else()
-  target_sources(warploom-align PRIVATE ranks_single.cpp)
+  target_sources(warploom-align PRIVATE ranks/ranks_single.cpp)
 endif()

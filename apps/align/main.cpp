@@ -5,10 +5,10 @@
 #include <iostream>
 #include <optional>
 
-#include "align/aligner.hpp"
-#include "align/compare.hpp"
-#include "align/ranks.hpp"
-#include "align/reference.hpp"
+#include "align/engine/aligner.hpp"
+#include "align/ranks/ranks.hpp"
+#include "align/rivals/compare.hpp"
+#include "align/run/reference.hpp"
 #include "align/settings.hpp"
 #include "common/cuda_resources.hpp"
 #include "common/output_file.hpp"

@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "align/ranks.hpp"
+#include "align/ranks/ranks.hpp"
 
 namespace warploom::align {
 

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <string>
 
-#include "align/scoring.hpp"
-#include "align/workload.hpp"
+#include "align/input/scoring.hpp"
+#include "align/input/workload.hpp"
 #include "common/command_line.hpp"
 
 namespace warploom::align {

@@ -6,7 +6,7 @@
 
 #include <warploom/warploom.hpp>
 
-#include "align/planner.hpp"
+#include "align/engine/planner.hpp"
 #include "align/wavefront/tile_unit.hpp"
 
 namespace warploom::align {

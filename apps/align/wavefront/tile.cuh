@@ -3,7 +3,7 @@
 
 #include <warploom/warploom.cuh>
 
-#include "align/smith_waterman.cuh"
+#include "align/kernel/smith_waterman.cuh"
 #include "align/wavefront/tile_unit.hpp"
 
 namespace warploom::align {

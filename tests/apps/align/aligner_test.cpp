@@ -1,10 +1,10 @@
-#include "align/aligner.hpp"
+#include "align/engine/aligner.hpp"
 
 #include <gmock/gmock.h>
 
 #include <random>
 
-#include "align/reference.hpp"
+#include "align/run/reference.hpp"
 #include "io/fields.hpp"
 #include "io/input/read_text.hpp"
 #include "support/fixture.hpp"

@@ -1,9 +1,9 @@
 // The parts that need no back end: the reference, the built-in matrix and the choice of tilings.
-#include "align/planner.hpp"
+#include "align/engine/planner.hpp"
 
 #include <gmock/gmock.h>
 
-#include "align/reference.hpp"
+#include "align/run/reference.hpp"
 #include "io/input/read_text.hpp"
 #include "support/test_files.hpp"
 

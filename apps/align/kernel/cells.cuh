@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "align/tiling.hpp"
+#include "align/kernel/tiling.hpp"
 
 namespace warploom::align {
 

@@ -1,8 +1,8 @@
-#include "align/compare.hpp"
+#include "align/rivals/compare.hpp"
 
 #include <algorithm>
 
-#include "align/rivals.hpp"
+#include "align/rivals/rivals.hpp"
 #include "common/timing.hpp"
 
 namespace warploom::align {

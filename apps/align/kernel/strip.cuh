@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "align/cells.cuh"
-#include "align/tiling.hpp"
+#include "align/kernel/cells.cuh"
+#include "align/kernel/tiling.hpp"
 #include "common/device_math.cuh"
 
 namespace warploom::align {

@@ -1,4 +1,4 @@
-#include "align/aligner.hpp"
+#include "align/engine/aligner.hpp"
 
 #include <warploom/warploom.cuh>
 

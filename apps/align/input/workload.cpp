@@ -1,4 +1,4 @@
-#include "align/workload.hpp"
+#include "align/input/workload.hpp"
 
 #include <algorithm>
 #include <cmath>

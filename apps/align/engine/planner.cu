@@ -1,10 +1,10 @@
-#include "align/planner.hpp"
+#include "align/engine/planner.hpp"
 
 #include <algorithm>
 #include <limits>
 #include <utility>
 
-#include "align/cells.cuh"
+#include "align/kernel/cells.cuh"
 
 namespace warploom::align {
 namespace {

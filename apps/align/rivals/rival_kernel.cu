@@ -1,7 +1,7 @@
-#include "align/rival_kernel.hpp"
+#include "align/rivals/rival_kernel.hpp"
 
-#include "align/block_group.cuh"
-#include "align/smith_waterman.cuh"
+#include "align/kernel/smith_waterman.cuh"
+#include "align/rivals/block_group.cuh"
 #include "common/cuda_resources.hpp"
 
 namespace warploom::align {

@@ -2,7 +2,7 @@
 
 #include <iosfwd>
 
-#include "align/aligner.hpp"
+#include "align/engine/aligner.hpp"
 
 namespace warploom::align {
 

@@ -5,8 +5,8 @@
 
 #include <cstdint>
 
-#include "align/pair_unit.hpp"
-#include "align/strip.cuh"
+#include "align/kernel/pair_unit.hpp"
+#include "align/kernel/strip.cuh"
 
 namespace warploom::align {
 

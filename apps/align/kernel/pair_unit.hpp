@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "align/tiling.hpp"
+#include "align/kernel/tiling.hpp"
 
 namespace warploom::align {
 

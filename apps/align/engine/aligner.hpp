@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "align/encoding.hpp"
-#include "align/pair_unit.hpp"
+#include "align/engine/encoding.hpp"
+#include "align/kernel/pair_unit.hpp"
 #include "align/wavefront/cutting.hpp"
 #include "common/runtime_owner.hpp"
 

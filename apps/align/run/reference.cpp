@@ -1,4 +1,4 @@
-#include "align/reference.hpp"
+#include "align/run/reference.hpp"
 
 #include <algorithm>
 #include <vector>

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "align/scoring.hpp"
-#include "align/workload.hpp"
+#include "align/input/scoring.hpp"
+#include "align/input/workload.hpp"
 
 namespace warploom::align {
 

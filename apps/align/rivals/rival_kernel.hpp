@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "align/pair_unit.hpp"
+#include "align/kernel/pair_unit.hpp"
 
 namespace warploom::align {
 

@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "align/cells.cuh"
+#include "align/kernel/cells.cuh"
 
 namespace warploom::align {
 

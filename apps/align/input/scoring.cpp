@@ -1,4 +1,4 @@
-#include "align/scoring.hpp"
+#include "align/input/scoring.hpp"
 
 namespace warploom::align {
 namespace {

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <vector>
 
-#include "align/encoding.hpp"
-#include "align/pair_unit.hpp"
+#include "align/engine/encoding.hpp"
+#include "align/kernel/pair_unit.hpp"
 
 namespace warploom::align {
 

@@ -1,9 +1,9 @@
-#include "align/encoding.hpp"
+#include "align/engine/encoding.hpp"
 
 #include <array>
 #include <limits>
 
-#include "align/pair_unit.hpp"
+#include "align/kernel/pair_unit.hpp"
 
 namespace warploom::align {
 namespace {

@@ -1,4 +1,4 @@
-#include "align/rivals.hpp"
+#include "align/rivals/rivals.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "align/scoring.hpp"
+#include "align/input/scoring.hpp"
 
 namespace warploom::align {
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "align/rival_kernel.hpp"
+#include "align/rivals/rival_kernel.hpp"
 #include "common/cuda_resources.hpp"
 
 namespace warploom::align {

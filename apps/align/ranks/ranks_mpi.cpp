@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "align/ranks.hpp"
+#include "align/ranks/ranks.hpp"
 #include "io/input/read_text.hpp"
 
 namespace warploom::align {

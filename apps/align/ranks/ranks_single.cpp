@@ -3,7 +3,7 @@
 #include <stdexcept>
 #include <string_view>
 
-#include "align/ranks.hpp"
+#include "align/ranks/ranks.hpp"
 #include "io/input/read_text.hpp"
 
 namespace warploom::align {
