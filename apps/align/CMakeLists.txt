@@ -1,6 +1,6 @@
 add_library(warploom_align STATIC
   engine/aligner.cu engine/encoding.cpp engine/planner.cu wavefront/cutting.cu
-  input/scoring.cpp input/workload.cpp
+  input/nucleotides.cpp input/scoring.cpp input/workload.cpp
   rivals/compare.cpp rivals/rival_kernel.cu rivals/rivals.cpp
   run/reference.cpp)
 warploom_configure(warploom_align)

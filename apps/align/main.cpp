@@ -110,6 +110,7 @@ void run(const app::common_options& common, const settings& chosen, const ranks&
   std::optional<app::output_file> output;
   if (job.rank == 0 && (!chosen.built_in() || !common.output.empty())) output.emplace(common.output);
   const workload work = chosen.load_workload();
+  if (job.rank == 0) chosen.warn_of_nucleotides(work, rules);
 
   const std::vector<std::int64_t> scores = job.count > 1
                                                ? align_as_rank(work, rules, settings, job)

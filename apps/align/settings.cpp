@@ -1,7 +1,9 @@
 #include "align/settings.hpp"
 
 #include <cstdlib>
+#include <iostream>
 
+#include "align/input/nucleotides.hpp"
 #include "align/ranks/ranks.hpp"
 
 namespace warploom::align {
@@ -12,8 +14,9 @@ settings::settings(app::command_line& line) : line_(line) {
   line.option("TARGETS", targets_, "The same; record i is aligned with query i");
   line.option("--pairs", pairs_, "Align the ids in the first two columns of this file instead");
   line.option("--matrix", matrix_, "A scoring matrix in NCBI's format (default: BLOSUM62)");
-  line.option("--match", match_, "For DNA: the score of equal letters, instead of a matrix", 1, most);
-  line.option("--mismatch", mismatch_, "For DNA: the penalty for other letters; 3 and -3 mean the same", -most, most);
+  line.flag("--dna", dna_, "Score DNA or RNA: U is T, and N and the other codes match nothing");
+  line.option("--match", match_, "The score of equal letters, instead of a matrix", 1, most);
+  line.option("--mismatch", mismatch_, "The penalty for others; 3 and -3 mean the same", -most, most);
   line.option("--gap-open", gap_open_, "The cost of a gap's first letter", 0, most);
   line.option("--gap-extend", gap_extend_, "The cost of each further letter", 0, most);
   line.option("--count", count_, "Pairs in the built-in workload", 1, 10'000'000);
@@ -25,7 +28,10 @@ scoring settings::load_scoring() const {
     throw app::usage_error("--gap-extend must not exceed --gap-open, which includes the gap's first letter");
   }
   scoring rules{.gap_open = gap_open_, .gap_extend = gap_extend_};
-  if (line_.given("--match") || line_.given("--mismatch")) {
+  if (dna_) {
+    if (line_.given("--matrix")) throw app::usage_error("--matrix cannot be combined with --dna");
+    rules.matrix = nucleotide_matrix(match_, -std::abs(mismatch_));
+  } else if (line_.given("--match") || line_.given("--mismatch")) {
     if (line_.given("--matrix")) throw app::usage_error("--matrix cannot be combined with --match or --mismatch");
     rules.matrix = match_matrix(match_, -std::abs(mismatch_));
   } else if (line_.given("--matrix")) {
@@ -37,6 +43,7 @@ scoring settings::load_scoring() const {
 workload settings::load_workload() const {
   if (built_in()) {
     if (line_.given("--pairs")) throw app::usage_error("--pairs needs QUERIES and TARGETS");
+    if (dna_) throw app::usage_error("--dna needs QUERIES and TARGETS");
     return generate_workload(count_, seed_);
   }
   if (!line_.given("TARGETS")) throw app::usage_error("TARGETS is missing");
@@ -44,7 +51,23 @@ workload settings::load_workload() const {
   if (line_.given("--count") || line_.given("--seed")) {
     throw app::usage_error("--count and --seed apply only to the built-in workload");
   }
-  return read_workload(queries_, targets_, pairs_, read_on_first_rank);
+  workload work = read_workload(queries_, targets_, pairs_, read_on_first_rank);
+  if (dna_) {
+    require_nucleotides(work.queries, io::input_name(queries_));
+    require_nucleotides(work.targets, io::input_name(targets_));
+  }
+  return work;
+}
+
+void settings::warn_of_nucleotides(const workload& work, const scoring& rules) const {
+  if (built_in() || is_for_nucleotides(rules.matrix)) return;
+  const bool in_queries = looks_like_nucleotides(work.queries);
+  if (!in_queries && !looks_like_nucleotides(work.targets)) return;
+
+  const bool by_equality = line_.given("--match") || line_.given("--mismatch");
+  const std::string effect = by_equality ? "N matches N, and U is not T" : "it is scored as protein";
+  std::cerr << io::input_name(in_queries ? queries_ : targets_) +
+                   ": warning: this looks like DNA or RNA, but without --dna " + effect + "\n";
 }
 
 }  // namespace warploom::align

@@ -19,6 +19,8 @@ class settings {
   /// Every rank must call these two, in the same order.
   [[nodiscard]] scoring load_scoring() const;
   [[nodiscard]] workload load_workload() const;
+  /// Says on standard error if the input looks like nucleotides, but is not scored as such.
+  void warn_of_nucleotides(const workload& work, const scoring& rules) const;
 
  private:
   const app::command_line& line_;
@@ -26,6 +28,7 @@ class settings {
   std::string targets_;
   std::string pairs_;
   std::string matrix_;
+  bool dna_ = false;
   int gap_open_ = 11;
   int gap_extend_ = 1;
   int match_ = 2;

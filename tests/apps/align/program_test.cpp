@@ -1,35 +1,11 @@
 // warploom-align as a user runs it.
-#include <gmock/gmock.h>
-#include <warploom/warploom.hpp>
-
-#include "apps/common/run_program.hpp"
+#include "apps/align/program_fixture.hpp"
 #include "apps/io/gzip_files.hpp"
 
 namespace warploom::align {
 namespace {
 
 using testing::HasSubstr;
-
-class align_program : public testing::Test {
- protected:
-  void SetUp() override {
-    if (!gpu_available() && !cpu_available()) GTEST_SKIP() << "no back end is available";
-    folder.write("q.fa", ">q1 first\nwwcwh\n>q2\nAAAAGGGG\n");
-    folder.write("t.fq", "@t1\nWWUWH\n+\nIIIII\n@t2\nAAAACCGGGG\n+\nIIIIIIIIII\n");
-  }
-
-  /// Runs in the scratch folder, and returns the exit code.
-  int run(const std::string& arguments, const std::string& launcher = "") {
-    const test::program_run done = test::run_program(folder, "warploom-align", arguments, launcher);
-    output = done.output;
-    errors = done.errors;
-    return done.exit_code;
-  }
-
-  test::scratch_folder folder;
-  std::string output;
-  std::string errors;
-};
 
 TEST_F(align_program, pairs_records_in_order_and_says_where_it_runs) {
   ASSERT_EQ(run("q.fa t.fq"), 0) << errors;
@@ -143,6 +119,21 @@ TEST_F(align_program, the_advice_on_a_dot_leads_to_the_score_with_a_stop_codon) 
   EXPECT_EQ(output, "a\tp\t62\n");  // 11 for each W, and -4 for the stop
 }
 
+TEST_F(align_program, a_protein_gets_its_known_score_however_it_is_given) {
+  // On BLOSUM62's diagonal these forty residues add up to 218. The 21st is an L, which scores 4.
+  const std::string head = "MKTAYIAKQRQISFVKSHFS";
+  const std::string tail = "HWPDERCGLIENQSPDGSP";
+  folder.write("p.fa", ">p\n" + head + "L" + tail + "\n");
+  folder.write("stops.fa", ">p\n" + head + "*" + tail + "*\n");
+  folder.write("pandas.csv", ",query,target\n0,p,p\n");
+  for (const auto& [arguments, row] : {std::pair("- p.fa <p.fa", "p\tp\t218\n"),
+                                       {"p.fa p.fa --pairs pandas.csv", "p\tp\t218\n"},
+                                       {"stops.fa p.fa", "p\tp\t210\n"}}) {
+    EXPECT_EQ(run(arguments), 0) << errors;
+    EXPECT_EQ(output, row) << arguments;
+  }
+}
+
 TEST_F(align_program, a_full_disk_is_an_error) {
   EXPECT_EQ(run("q.fa t.fq >/dev/full"), 1);
   EXPECT_THAT(errors, HasSubstr("No space left"));
@@ -159,33 +150,6 @@ TEST_F(align_program, every_rival_agrees) {
   EXPECT_THAT(errors, testing::ContainsRegex("binned[^\n]*agrees"));
   EXPECT_THAT(errors, testing::Not(HasSubstr("skipped")));
 }
-
-class mpi_test : public align_program {
- protected:
-  void SetUp() override {
-    if (launcher_.empty()) GTEST_SKIP() << "built without MPI";
-    align_program::SetUp();
-  }
-
-  /// The variables let Open MPI run in a small container, over shared memory alone.
-  int run_ranks(int count, const std::string& arguments) {
-    return run(arguments,
-               "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 "
-               "OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader " +
-                   launcher_ + " -n " + std::to_string(count));
-  }
-
-  void expect_output_of_one_process(int ranks, const std::string& arguments) {
-    ASSERT_EQ(run(arguments), 0) << errors;
-    const std::string expected = output;
-    ASSERT_NE(expected, "");
-    ASSERT_EQ(run_ranks(ranks, arguments), 0) << errors;
-    EXPECT_EQ(output, expected);
-  }
-
- private:
-  std::string launcher_ = test::setting("WARPLOOM_MPI_LAUNCHER", WARPLOOM_MPI_LAUNCHER);
-};
 
 TEST_F(mpi_test, two_ranks_on_the_cpu_write_what_one_process_does) {
   if (!cpu_available()) GTEST_SKIP() << "no CPU back end";
