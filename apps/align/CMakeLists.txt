@@ -1,12 +1,13 @@
 add_library(warploom_align STATIC
-  engine/aligner.cu engine/encoding.cpp engine/planner.cu wavefront/cutting.cu
+  engine/aligner.cu engine/chunk_pipeline.cpp engine/encoding.cpp engine/oversized.cpp engine/planner.cu
   input/nucleotides.cpp input/scoring.cpp input/workload.cpp
   rivals/compare.cpp rivals/rival_kernel.cu rivals/rivals.cpp
-  run/reference.cpp)
+  run/reference.cpp run/row_writer.cpp
+  wavefront/cutting.cu)
 warploom_configure(warploom_align)
-target_link_libraries(warploom_align PUBLIC warploom::warploom warploom_app_common warploom_app_io)
+target_link_libraries(warploom_align PUBLIC warploom::warploom warploom_app_common warploom_app_io Threads::Threads)
 
-add_executable(warploom-align main.cpp settings.cpp)
+add_executable(warploom-align main.cpp settings.cpp run/all_pairs.cpp run/listed_pairs.cpp)
 warploom_configure(warploom-align)
 target_link_libraries(warploom-align PRIVATE warploom_align)
 

@@ -1,14 +1,13 @@
-#include <warploom/partition.hpp>
+#include <unistd.h>
 
-#include <chrono>
-#include <cstdio>
 #include <iostream>
 #include <optional>
 
-#include "align/engine/aligner.hpp"
 #include "align/ranks/ranks.hpp"
-#include "align/rivals/compare.hpp"
+#include "align/run/all_pairs.hpp"
+#include "align/run/listed_pairs.hpp"
 #include "align/run/reference.hpp"
+#include "align/run/row_writer.hpp"
 #include "align/settings.hpp"
 #include "common/cuda_resources.hpp"
 #include "common/output_file.hpp"
@@ -24,69 +23,9 @@ options runtime_options(backend chosen, const ranks& job) {
     int devices = 0;
     WARPLOOM_APP_CUDA(cudaGetDeviceCount(&devices));
     settings.device = job.local_rank % devices;
+    WARPLOOM_APP_CUDA(cudaSetDevice(settings.device));
   }
   return settings;
-}
-
-/// Names the pair by its ids, where the runtime could name only its position.
-void refuse_oversized(std::span<const pair_unit> units, const runtime_info& info, const workload& work,
-                      std::span<const io::sequence_pair> pairs) {
-  const std::size_t limit = std::max<std::size_t>(info.max_shared_bytes, info.max_spill_bytes);
-  for (const pair_unit& unit : units) {
-    if (unit.shared_bytes <= limit) continue;
-    throw std::runtime_error("aligning " + work.query(pairs[unit.index]).id + " with " +
-                             work.target(pairs[unit.index]).id + " needs " + std::to_string(unit.shared_bytes) +
-                             " bytes of working memory, and the limit is " + std::to_string(limit));
-  }
-}
-
-double milliseconds_since(std::chrono::steady_clock::time_point start) {
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
-}
-
-std::vector<std::int64_t> align_pairs(const workload& work, std::span<const io::sequence_pair> pairs,
-                                      const scoring& rules, const options& settings, bool compare) {
-  const encoded_input input = encode(work, pairs, rules);
-  aligner engine(settings, input);
-  app::announce_backend(engine.info());
-  const alignment_plan planned = plan_alignment(input, engine.limits());
-  refuse_oversized(planned.whole, engine.info(), work, pairs);
-
-  auto start = std::chrono::steady_clock::now();
-  const std::function<batch()> submit_tiles = engine.prepare(planned.cut);
-  if (planned.cut.pairs != 0) {
-    std::fprintf(stderr, "Made %zu long pairs a graph of %zu tiles in %.2f ms\n", planned.cut.pairs,
-                 planned.cut.tiles.size(), milliseconds_since(start));
-  }
-  start = std::chrono::steady_clock::now();
-  const batch whole = planned.whole.empty() ? batch{} : engine.submit(planned.whole);
-  const batch tiles = submit_tiles();
-  app::wait_with_progress(whole, "aligning", planned.whole.size());
-  app::wait_with_progress(tiles, "aligning long pairs", planned.cut.tiles.size());
-  const double taken = milliseconds_since(start);
-
-  double cells = 0;
-  for (const io::sequence_pair pair : pairs) cells += static_cast<double>(work.cells(pair));
-  std::fprintf(stderr, "Aligned %zu pairs, %.0f cells, in %.2f ms\n", pairs.size(), cells, taken);
-
-  std::vector<std::int64_t> scores = engine.scores();
-  if (compare && !pairs.empty()) compare_with_rivals(engine, input, std::cerr);
-  return scores;
-}
-
-/// Aligns this rank's share of the pairs. Rank 0 gets all the scores.
-std::vector<std::int64_t> align_as_rank(const workload& work, const scoring& rules, const options& settings,
-                                        const ranks& job) {
-  const std::vector<std::size_t> mine =
-      partition_by_cost(work.pairs, job.count, [&](io::sequence_pair pair) { return work.cells(pair); })[job.rank];
-  std::vector<io::sequence_pair> pairs(mine.size());
-  for (std::size_t i = 0; i < mine.size(); ++i) pairs[i] = work.pairs[mine[i]];
-
-  const std::vector<std::int64_t> my_scores = align_pairs(work, pairs, rules, settings, /*compare=*/false);
-  std::vector<std::int64_t> scores(work.pairs.size());
-  for (std::size_t i = 0; i < mine.size(); ++i) scores[mine[i]] = my_scores[i];
-  sum_on_first_rank(scores);
-  return scores;
 }
 
 void check_against_reference(const workload& work, const scoring& rules, const std::vector<std::int64_t>& scores) {
@@ -103,25 +42,35 @@ void check_against_reference(const workload& work, const scoring& rules, const s
   std::cerr << "All " << scores.size() << " scores match the plain reference\n";
 }
 
+/// A bar would be drawn among such rows.
+bool rows_go_to_terminal(const std::string& output) {
+  return (output.empty() || output == "-") && ::isatty(STDOUT_FILENO) != 0;
+}
+
 void run(const app::common_options& common, const settings& chosen, const ranks& job) {
   if (common.compare && job.count > 1) throw app::usage_error("--compare needs a single process");
+  const std::optional<std::size_t> top = chosen.top();
+  if (common.compare && chosen.all_against_all()) {
+    throw app::usage_error("--compare times one batch, but all against all runs many; give --pairs");
+  }
   const options settings = runtime_options(app::choose_backend(common), job);
   const scoring rules = chosen.load_scoring();
   std::optional<app::output_file> output;
   if (job.rank == 0 && (!chosen.built_in() || !common.output.empty())) output.emplace(common.output);
   const workload work = chosen.load_workload();
   if (job.rank == 0) chosen.warn_of_nucleotides(work, rules);
+  std::optional<row_writer> rows;
+  if (output) rows.emplace(work, top, output->stream());
 
-  const std::vector<std::int64_t> scores = job.count > 1
-                                               ? align_as_rank(work, rules, settings, job)
-                                               : align_pairs(work, work.pairs, rules, settings, common.compare);
-  if (job.rank == 0 && chosen.built_in()) check_against_reference(work, rules, scores);
-  if (!output) return;
-  for (std::size_t i = 0; i < scores.size(); ++i) {
-    output->stream() << work.query(work.pairs[i]).id << '\t' << work.target(work.pairs[i]).id << '\t' << scores[i]
-                     << '\n';
+  if (chosen.all_against_all()) {
+    const bool show_progress = job.rank == 0 && !rows_go_to_terminal(common.output);
+    align_all_pairs(work, rules, settings, job, rows ? &*rows : nullptr, show_progress);
+  } else {
+    const auto scores = align_listed_pairs(work, rules, settings, job, common.compare);
+    if (job.rank == 0 && chosen.built_in()) check_against_reference(work, rules, scores);
+    if (rows) rows->write_listed(scores);
   }
-  output->commit();
+  if (output) output->commit();
 }
 
 }  // namespace

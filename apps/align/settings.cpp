@@ -5,6 +5,7 @@
 
 #include "align/input/nucleotides.hpp"
 #include "align/ranks/ranks.hpp"
+#include "io/fields.hpp"
 
 namespace warploom::align {
 
@@ -13,6 +14,8 @@ settings::settings(app::command_line& line) : line_(line) {
   line.option("QUERIES", queries_, "FASTA or FASTQ, plain or gzip; - is standard input (default: a built-in workload)");
   line.option("TARGETS", targets_, "The same; record i is aligned with query i");
   line.option("--pairs", pairs_, "Align the ids in the first two columns of this file instead");
+  line.flag("--all", all_, "Align every query with every target instead");
+  line.option("--top", top_, "Write only this many best targets of each query, among all or among --pairs");
   line.option("--matrix", matrix_, "A scoring matrix in NCBI's format (default: BLOSUM62)");
   line.flag("--dna", dna_, "Score DNA or RNA: U is T, and N and the other codes match nothing");
   line.option("--match", match_, "The score of equal letters, instead of a matrix", 1, most);
@@ -21,6 +24,15 @@ settings::settings(app::command_line& line) : line_(line) {
   line.option("--gap-extend", gap_extend_, "The cost of each further letter", 0, most);
   line.option("--count", count_, "Pairs in the built-in workload", 1, 10'000'000);
   line.option("--seed", seed_, "Seed of the built-in workload");
+}
+
+std::optional<std::size_t> settings::top() const {
+  if (!line_.given("--top")) return std::nullopt;
+  const auto count = io::parse_integer(top_);
+  if (!count || *count < 1) {
+    throw app::usage_error("--top needs a whole number of 1 or more, not " + io::quote(top_));
+  }
+  return *count;
 }
 
 scoring settings::load_scoring() const {
@@ -42,8 +54,9 @@ scoring settings::load_scoring() const {
 
 workload settings::load_workload() const {
   if (built_in()) {
-    if (line_.given("--pairs")) throw app::usage_error("--pairs needs QUERIES and TARGETS");
-    if (dna_) throw app::usage_error("--dna needs QUERIES and TARGETS");
+    for (const std::string name : {"--pairs", "--all", "--top", "--dna"}) {
+      if (line_.given(name)) throw app::usage_error(name + " needs QUERIES and TARGETS");
+    }
     return generate_workload(count_, seed_);
   }
   if (!line_.given("TARGETS")) throw app::usage_error("TARGETS is missing");
@@ -51,7 +64,11 @@ workload settings::load_workload() const {
   if (line_.given("--count") || line_.given("--seed")) {
     throw app::usage_error("--count and --seed apply only to the built-in workload");
   }
-  workload work = read_workload(queries_, targets_, pairs_, read_on_first_rank);
+  if (all_ && line_.given("--pairs")) {
+    throw app::usage_error("--all and --pairs both choose the pairs; give one of them");
+  }
+  workload work = all_against_all() ? read_records(queries_, targets_, read_on_first_rank)
+                                    : read_workload(queries_, targets_, pairs_, read_on_first_rank);
   if (dna_) {
     require_nucleotides(work.queries, io::input_name(queries_));
     require_nucleotides(work.targets, io::input_name(targets_));

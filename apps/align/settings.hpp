@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "align/input/scoring.hpp"
@@ -16,6 +17,9 @@ class settings {
   explicit settings(app::command_line& line);
 
   [[nodiscard]] bool built_in() const { return !line_.given("QUERIES"); }
+  /// A query has best targets only among several, so --top without a list means --all too.
+  [[nodiscard]] bool all_against_all() const { return all_ || (top() && !line_.given("--pairs")); }
+  [[nodiscard]] std::optional<std::size_t> top() const;
   /// Every rank must call these two, in the same order.
   [[nodiscard]] scoring load_scoring() const;
   [[nodiscard]] workload load_workload() const;
@@ -28,6 +32,8 @@ class settings {
   std::string targets_;
   std::string pairs_;
   std::string matrix_;
+  bool all_ = false;
+  std::string top_;
   bool dna_ = false;
   int gap_open_ = 11;
   int gap_extend_ = 1;

@@ -36,4 +36,16 @@ struct encoded_input {
 /// Encodes `pairs`, which are all or some of those of `work`, and just the sequences that they use.
 encoded_input encode(const workload& work, std::span<const io::sequence_pair> pairs, const scoring& rules);
 
+/// Every sequence of a workload, for pairs that are chosen later.
+struct encoded_records {
+  encoded_input input;  ///< with no pairs
+  std::vector<extent> queries;
+  std::vector<extent> targets;
+
+  /// Enough to plan `pairs`. It has no letters: its extents lie in those of `input`.
+  [[nodiscard]] encoded_input select(std::span<const io::sequence_pair> pairs) const;
+};
+
+encoded_records encode_records(const workload& work, const scoring& rules);
+
 }  // namespace warploom::align

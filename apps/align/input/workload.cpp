@@ -45,13 +45,16 @@ void say_how_it_was_read(const io::pair_list& list, const std::string& name) {
 
 }  // namespace
 
-workload read_workload(const std::string& queries_path, const std::string& targets_path, const std::string& pairs_path,
-                       const std::function<std::string(const std::string&)>& read) {
-  const std::string queries_name = io::input_name(queries_path);
-  const std::string targets_name = io::input_name(targets_path);
-  workload work{.queries = io::parse_sequences(read(queries_path), queries_name)};
-  work.targets = targets_path == queries_path ? work.queries : io::parse_sequences(read(targets_path), targets_name);
+workload read_records(const std::string& queries_path, const std::string& targets_path, const text_reader& read) {
+  const auto parse = [&](const std::string& path) { return io::parse_sequences(read(path), io::input_name(path)); };
+  workload work{.queries = parse(queries_path)};
+  work.targets = targets_path == queries_path ? work.queries : parse(targets_path);
+  return work;
+}
 
+workload read_workload(const std::string& queries_path, const std::string& targets_path, const std::string& pairs_path,
+                       const text_reader& read) {
+  workload work = read_records(queries_path, targets_path, read);
   if (!pairs_path.empty()) {
     const std::string name = io::input_name(pairs_path);
     io::pair_list list = io::parse_pair_list(read(pairs_path), name, work.queries, work.targets);
@@ -60,9 +63,11 @@ workload read_workload(const std::string& queries_path, const std::string& targe
     return work;
   }
   if (work.queries.size() != work.targets.size()) {
+    const std::string queries_name = io::input_name(queries_path);
+    const std::string targets_name = io::input_name(targets_path);
     throw io::input_error("unequal record counts: " + std::to_string(work.queries.size()) + " in " + queries_name +
                           " and " + std::to_string(work.targets.size()) + " in " + targets_name +
-                          "; name the pairs with --pairs");
+                          "; name the pairs with --pairs, or give --all");
   }
   for (std::size_t i = 0; i < work.queries.size(); ++i) work.pairs.push_back({i, i});
   return work;

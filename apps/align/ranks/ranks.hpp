@@ -24,6 +24,10 @@ std::string read_on_first_rank(const std::string& path);
 /// Leaves on rank 0 the sum of all ranks' `values`. Every rank must call it.
 void sum_on_first_rank(std::vector<std::int64_t>& values);
 
+/// Returns on rank 0 the first of each rank's `values`, then the second of each, and so on: `total`
+/// in all. The other ranks get none. Every rank must call it.
+std::vector<std::int64_t> interleave_on_first_rank(std::vector<std::int64_t> values, std::size_t total);
+
 /// Call once, last. An exit code other than zero ends the other ranks too.
 void leave_job(int exit_code) noexcept;
 

@@ -67,6 +67,23 @@ void sum_on_first_rank(std::vector<std::int64_t>& values) {
   }
 }
 
+std::vector<std::int64_t> interleave_on_first_rank(std::vector<std::int64_t> values, std::size_t total) {
+  if (!joined()) return values;
+  int rank = 0;
+  int count = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &count);
+  const int each = static_cast<int>((total + count - 1) / count);
+  values.resize(each);
+  std::vector<std::int64_t> by_rank(rank == 0 ? values.size() * count : 0);
+  MPI_Gather(values.data(), each, MPI_INT64_T, by_rank.data(), each, MPI_INT64_T, 0, MPI_COMM_WORLD);
+  if (rank != 0) return {};
+
+  std::vector<std::int64_t> interleaved(total);
+  for (std::size_t i = 0; i < total; ++i) interleaved[i] = by_rank[i % count * each + i / count];
+  return interleaved;
+}
+
 void leave_job(int exit_code) noexcept {
   if (!joined()) return;
   if (exit_code != 0) MPI_Abort(MPI_COMM_WORLD, exit_code);

@@ -23,6 +23,10 @@ std::string read_on_first_rank(const std::string& path) { return io::read_text(p
 
 void sum_on_first_rank(std::vector<std::int64_t>& /*values*/) {}
 
+std::vector<std::int64_t> interleave_on_first_rank(std::vector<std::int64_t> values, std::size_t /*total*/) {
+  return values;
+}
+
 void leave_job(int /*exit_code*/) noexcept {}
 
 }  // namespace warploom::align

@@ -1,5 +1,6 @@
 warploom_add_test(app_align_test
-  SOURCES aligner_test.cpp dna_test.cpp planner_test.cpp program_test.cpp
+  SOURCES aligner_test.cpp all_pairs_test.cpp chunk_pipeline_test.cpp dna_test.cpp planner_test.cpp
+          program_test.cpp row_writer_test.cpp
   LIBRARIES warploom_align warploom_test_fixture ZLIB::ZLIB
   PROGRAMS warploom-align)
 target_compile_definitions(app_align_test PRIVATE

@@ -127,6 +127,25 @@ TEST_P(aligner_test, only_a_pair_that_would_outlast_the_rest_is_cut) {
   EXPECT_EQ(align(pairs_, dna), engine.scores());
 }
 
+TEST_P(aligner_test, plans_in_flight_keep_their_scores_apart_and_inherit_none) {
+  add_related_pair(900, 900, every_letter);
+  add_related_pair(300, 300, every_letter);
+  const std::vector<std::int64_t> expected = reference(pairs_, {});
+  ASSERT_GT(expected[0], expected[1]);
+  const encoded_records records = encode_records(pairs_, {});
+  aligner engine({.backend = GetParam()}, records.input);
+  const encoded_input high = records.select({&pairs_.pairs[0], 1});
+  const encoded_input low = records.select({&pairs_.pairs[1], 1});
+  const std::vector<pair_unit> low_units = plan_units(low, engine.limits());
+
+  running_plan first = engine.start({.whole = plan_units(high, engine.limits())});
+  const running_plan second = engine.start({.whole = low_units});
+  EXPECT_THAT(engine.scores(first), testing::ElementsAre(expected[0]));
+  const running_plan third = engine.start({.cut = cut_pairs(low, low_units, 128)}, std::move(first));
+  EXPECT_THAT(engine.scores(second), testing::ElementsAre(expected[1]));
+  EXPECT_THAT(engine.scores(third), testing::ElementsAre(expected[1]));
+}
+
 TEST_P(aligner_test, a_score_beyond_32_bits_is_exact) {
   const std::vector<io::sequence> same = {{"id", std::string(4400, 'A')}};
   EXPECT_THAT(align({same, same, {{0, 0}}}, {.matrix = match_matrix(1'000'000, -1)}),

@@ -102,6 +102,14 @@ TEST_F(align_program, bad_input_is_one_line_and_leaves_the_output_alone) {
                               {"q.fa", 2, "TARGETS"},
                               {"q.fa t.fq --matrix matrix --match 1", 2, "--matrix"},
                               {"q.fa t.fq --gap-open 1 --gap-extend 2", 2, "--gap-extend"},
+                              {"q.fa t.fq --all --pairs pairs", 2, "--all and --pairs"},
+                              {"q.fa t.fq --all --compare", 2, "--compare times one batch"},
+                              {"q.fa t.fq --top 1 --compare", 2, "--compare times one batch"},
+                              {"q.fa t.fq --all --top 0", 2, "--top needs a whole number of 1 or more"},
+                              {"q.fa t.fq --top=-1", 2, "--top needs a whole number of 1 or more"},
+                              {"q.fa t.fq --top few", 2, "not 'few'"},
+                              {"--all", 2, "--all needs QUERIES and TARGETS"},
+                              {"--top 1", 2, "--top needs QUERIES and TARGETS"},
                               {"--compare --backend cpu", 2, "--compare"}}) {
     EXPECT_EQ(run(std::string("-o out ") + each.arguments), each.exit_code) << each.arguments;
     EXPECT_THAT(errors, testing::MatchesRegex("warploom-align: [^\n]*" + each.cause + "[^\n]*\n"));
