@@ -15,7 +15,7 @@ settings::settings(app::command_line& line) : line_(line) {
   line.option("TARGETS", targets_, "The same; record i is aligned with query i");
   line.option("--pairs", pairs_, "Align the ids in the first two columns of this file instead");
   line.flag("--all", all_, "Align every query with every target instead");
-  line.option("--top", top_, "Write only this many best targets of each query, among all or among --pairs");
+  line.option("--top", top_, "Write only this many best targets a query, of all or of --pairs");
   line.option("--matrix", matrix_, "A scoring matrix in NCBI's format (default: BLOSUM62)");
   line.flag("--dna", dna_, "Score DNA or RNA: U is T, and N and the other codes match nothing");
   line.option("--match", match_, "The score of equal letters, instead of a matrix", 1, most);

@@ -72,8 +72,8 @@ alignment_plan chunk_pipeline::plan_share(chunk pairs) const {
 void chunk_pipeline::keep_planning() {
   while (planning_.size() < planned_at_once && newest_.end < work_.all_pairs()) {
     const std::size_t doubled = 2 * newest_.size() / rank_count_;
-    const std::size_t size = std::clamp(doubled, fewest_chunk_pairs, most_chunk_pairs) * rank_count_;
-    newest_ = {newest_.end, std::min(newest_.end + size, work_.all_pairs())};
+    const std::size_t share = std::clamp(doubled, fewest_chunk_pairs, most_chunk_pairs);
+    newest_ = {newest_.end, std::min(newest_.end + share * rank_count_, work_.all_pairs())};
     auto plan = std::async(std::launch::async, &chunk_pipeline::plan_share, this, newest_);
     planning_.push_back({newest_, std::move(plan)});
   }

@@ -19,8 +19,10 @@ double letters_in(const std::vector<io::sequence>& records) {
 
 void report_speed(const workload& work, std::chrono::duration<double> taken) {
   const double cells = letters_in(work.queries) * letters_in(work.targets);
-  std::fprintf(stderr, "Aligned %s pairs, %.0f cells, in %.2f ms: %.4g billion cells a second\n",
-               std::to_string(work.all_pairs()).c_str(), cells, taken.count() * 1e3, cells / taken.count() / 1e9);
+  const std::string pairs = std::to_string(work.all_pairs());
+  const double seconds = taken.count();
+  std::fprintf(stderr, "Aligned %s pairs, %.0f cells, in %.2f ms: %.4g billion cells a second\n", pairs.c_str(), cells,
+               seconds * 1e3, cells / seconds / 1e9);
 }
 
 /// Returns once the last row is written.
@@ -33,9 +35,9 @@ void run_chunks(chunk_pipeline& chunks, row_writer* rows, app::progress_bar* bar
     auto scores = interleave_on_first_rank(std::move(chunk->scores), chunk->pairs.size());
     if (rows == nullptr) continue;
     writing.get();
-    writing = std::async(std::launch::async, [rows, first = chunk->pairs.first, all = std::move(scores)] {
-      rows->write_chunk(first, all);
-    });
+    const std::uint64_t first = chunk->pairs.first;
+    auto write = [rows, first, all = std::move(scores)] { rows->write_chunk(first, all); };
+    writing = std::async(std::launch::async, std::move(write));
   }
   writing.get();
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 namespace warploom::align {
 namespace {
@@ -31,20 +32,10 @@ row_writer::row_writer(const workload& work, std::optional<std::size_t> top, std
     : work_(work), best_(top), out_(out), text_(text_bytes) {}
 
 void row_writer::write_listed(std::span<const std::int64_t> scores) {
-  if (!best_) {
+  if (best_) {
+    add_best_listed(scores, *best_);
+  } else {
     for (std::size_t i = 0; i < scores.size(); ++i) add_row(work_.pairs[i], scores[i]);
-    flush();
-    return;
-  }
-  std::vector<std::size_t> last_query_of(work_.targets.size(), work_.queries.size());
-  for (const std::vector<std::size_t>& group : group_by_query(work_)) {
-    const std::size_t query = work_.pairs[group.front()].query;
-    for (const std::size_t i : group) {
-      const std::size_t target = work_.pairs[i].target;
-      const bool is_repeat = std::exchange(last_query_of[target], query) == query;
-      if (!is_repeat) best_->offer(target, scores[i]);
-    }
-    add_rows(query, *best_);
   }
   flush();
 }
@@ -61,6 +52,19 @@ void row_writer::write_chunk(std::uint64_t first, std::span<const std::int64_t> 
     if (ends_query) add_rows(pair.query, *best_);
   }
   flush();
+}
+
+void row_writer::add_best_listed(std::span<const std::int64_t> scores, best_targets& best) {
+  std::vector<std::size_t> last_query_of(work_.targets.size(), work_.queries.size());
+  for (const std::vector<std::size_t>& group : group_by_query(work_)) {
+    const std::size_t query = work_.pairs[group.front()].query;
+    for (const std::size_t i : group) {
+      const std::size_t target = work_.pairs[i].target;
+      const bool is_repeat = std::exchange(last_query_of[target], query) == query;
+      if (!is_repeat) best.offer(target, scores[i]);
+    }
+    add_rows(query, best);
+  }
 }
 
 void row_writer::add_row(io::sequence_pair pair, std::int64_t score) {
@@ -83,6 +87,9 @@ void row_writer::add_rows(std::size_t query, best_targets& best) {
   for (const best_targets::entry& each : best.take()) add_row({query, each.target}, each.score);
 }
 
-void row_writer::flush() { out_.write(text_.data(), static_cast<std::streamsize>(std::exchange(used_, 0))); }
+void row_writer::flush() {
+  out_.write(text_.data(), static_cast<std::streamsize>(used_));
+  used_ = 0;
+}
 
 }  // namespace warploom::align

@@ -7,15 +7,17 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 
-const std::string gene = "ATGACCATGATTACGGATTCACTGGCCGTCGTTTTACAACGTCGTGACTGGGAAAACCCT";
-const std::string transcript = "AUGACCAUGAUUACGGAUUCACUGGCCGUCGUUUUACAACGUCGUGACUGGGAAAACCCU";
-const std::string protein = "MTMITDSLAVVLQRRDWENPGVTQLNRLAAHPPFASWRNSEEARTDRPSQQLRSLNGEW";
+constexpr auto gene = "ATGACCATGATTACGGATTCACTGGCCGTCGTTTTACAACGTCGTGACTGGGAAAACCCT";
+constexpr auto transcript = "AUGACCAUGAUUACGGAUUCACUGGCCGUCGUUUUACAACGUCGUGACUGGGAAAACCCU";
+constexpr auto protein = "MTMITDSLAVVLQRRDWENPGVTQLNRLAAHPPFASWRNSEEARTDRPSQQLRSLNGEW";
+
+std::string record(const std::string& id, const std::string& letters) { return ">" + id + "\n" + letters + "\n"; }
 
 class align_dna : public align_program {
  protected:
   int score(const std::string& query, const std::string& target, const std::string& options) {
-    folder.write("a.fa", ">a\n" + query + "\n");
-    folder.write("b.fa", ">b\n" + target + "\n");
+    folder.write("a.fa", record("a", query));
+    folder.write("b.fa", record("b", target));
     EXPECT_EQ(run("a.fa b.fa " + options), 0) << errors;
     return std::stoi(output.substr(output.rfind('\t')));
   }
@@ -56,7 +58,7 @@ TEST_F(align_dna, without_the_flag_a_read_is_scored_as_protein_with_a_warning) {
 }
 
 TEST_F(align_dna, the_warning_names_the_file_and_what_goes_wrong) {
-  score(protein, transcript + "NNNNNNNNNNRY", "");
+  score(protein, std::string(transcript) + "NNNNNNNNNNRY", "");
   EXPECT_THAT(errors, HasSubstr("b.fa: warning"));
   score(gene, gene, "--match 2");
   EXPECT_THAT(errors, HasSubstr("without --dna N matches N"));
@@ -76,8 +78,8 @@ TEST_F(align_dna, there_is_no_warning_for_proteins_or_for_scores_that_suit) {
 }
 
 TEST_F(align_dna, refuses_proteins_and_a_matrix) {
-  folder.write("gene.fa", ">gene\n" + gene + "\n");
-  folder.write("protein.fa", ">lacZ\n" + protein + "\n");
+  folder.write("gene.fa", record("gene", gene));
+  folder.write("protein.fa", record("lacZ", protein));
   EXPECT_EQ(run("gene.fa protein.fa --dna"), 1);
   EXPECT_THAT(errors, HasSubstr("protein.fa: 'I' in the sequence of 'lacZ' is no nucleotide code"));
   EXPECT_EQ(run("gene.fa gene.fa --dna --matrix matrix"), 2);
@@ -87,8 +89,8 @@ TEST_F(align_dna, refuses_proteins_and_a_matrix) {
 }
 
 TEST_F(mpi_test, all_ranks_score_nucleotides_and_only_one_warns) {
-  folder.write("a.fa", ">gene\n" + gene + "\n>transcript\n" + transcript + "\n");
-  folder.write("b.fa", ">transcript\n" + transcript + "\n>gene\n" + gene + "\n");
+  folder.write("a.fa", record("gene", gene) + record("transcript", transcript));
+  folder.write("b.fa", record("transcript", transcript) + record("gene", gene));
   expect_output_of_one_process(2, "- b.fa --dna <a.fa");
   ASSERT_EQ(run_ranks(2, "a.fa b.fa"), 0) << errors;
   EXPECT_THAT(errors, HasSubstr("--dna"));

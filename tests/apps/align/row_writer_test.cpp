@@ -2,17 +2,20 @@
 
 #include <gmock/gmock.h>
 
+#include <array>
 #include <sstream>
 
 namespace warploom::align {
 namespace {
 
-const workload two_by_four{.queries = {{"p"}, {"q"}}, .targets = {{"a"}, {"b"}, {"c"}, {"d"}}};
-const std::vector<std::int64_t> eight_scores = {5, 9, 5, 5, /* q */ 0, 0, 3, 4'400'000'000};
+workload two_by_four() { return {{{"p"}, {"q"}}, {{"a"}, {"b"}, {"c"}, {"d"}}}; }
+
+constexpr std::array<std::int64_t, 8> eight_scores = {5, 9, 5, 5, /* q */ 0, 0, 3, 4'400'000'000};
 
 std::string rows_in_chunks_of(std::size_t size, std::optional<std::size_t> top) {
   std::ostringstream text;
-  row_writer rows(two_by_four, top, text);
+  const workload work = two_by_four();
+  row_writer rows(work, top, text);
   for (std::size_t first = 0; first < eight_scores.size(); first += size) {
     const std::size_t count = std::min(size, eight_scores.size() - first);
     rows.write_chunk(first, std::span(eight_scores).subspan(first, count));
@@ -29,7 +32,7 @@ TEST(row_writer, the_rows_do_not_depend_on_where_chunks_end) {
 }
 
 TEST(row_writer, the_top_of_a_list_follows_its_order_and_counts_a_repeat_once) {
-  workload work = two_by_four;
+  workload work = two_by_four();
   work.pairs = {{1, 3}, {0, 2}, {1, 1}, {1, 1}, {0, 1}, {1, 0}};
   std::ostringstream text;
   row_writer(work, 2, text).write_listed(std::vector<std::int64_t>{4, 7, 8, 8, 7, 4});
