@@ -32,6 +32,23 @@ WARPLOOM_FN bool must_look_up(const grid& gpu, const assignment& own, u32 now) {
   return false;
 }
 
+/// A small task stays in registers from unit to unit.
+template <class Task>
+struct leaders_task {
+  WARPLOOM_FN explicit leaders_task(const work& job) : kept{fetch_arguments<Task, 16>(job.task)} {}
+  WARPLOOM_FN const Task& get(const work&) const { return kept; }
+
+  Task kept;
+};
+
+/// A larger one would take more of them than a body can spare.
+template <class Task>
+  requires(sizeof(Task) > 32)
+struct leaders_task<Task> {
+  WARPLOOM_FN explicit leaders_task(const work&) {}
+  WARPLOOM_FN Task get(const work& job) const { return fetch_arguments<Task, 16>(job.task); }
+};
+
 /// An assistant runs one unit. A leader goes on from unit to unit and from claim to claim, until something needs the
 /// state machine. This is the hot loop: all lanes run it together, and it keeps little but its range in registers.
 /// Returns whether the leader has nothing left to find.
@@ -40,7 +57,7 @@ WARPLOOM_FN bool run_units(const grid& gpu, u32 leader, bool leads, u32 assists_
   constexpr bool spawns = (spawning_task<Tasks, Tasks...> || ...);
   assignment& lead = assignment_of(leader);
   unit_status& status = status_of(leader);
-  const auto task = fetch_arguments<Task, 16>(lead.job().task);
+  const leaders_task<Task> own_task{lead.job()};
   range claimed = lead.claimed();
   u32 count = 0;
   auto checked_at = static_cast<u32>(nanoseconds());
@@ -51,6 +68,7 @@ WARPLOOM_FN bool run_units(const grid& gpu, u32 leader, bool leads, u32 assists_
     // Every access to shared memory here takes a turn from the units that are running, so read 16 bytes at a time.
     const work job = lead.job();
     const allowance room = lead.room();
+    const auto& task = own_task.get(job);
     const auto next = fetch_unit<Task, spawns>(gpu, task, leader, job, claimed.begin);
     const entry_header header = next.header;
     const bool too_large = header.bytes() > gpu.sizes.max_shared_bytes;

@@ -40,7 +40,7 @@ class group {
   /// A narrow unit has no warp of its own: there this stops the kernel, and `wait()` then throws.
   WARPLOOM_FN warploom::warp warp() const {
     if (place_.is_narrow()) detail::stop_with_fault(grid_, place_.unit(), detail::fault_kind::whole_warp);
-    return {place_.rank, place_.warps};
+    return {place_.rank, place_.warps, place_.lane};
   }
 
   /// Waits for every thread of the group, and orders their accesses to memory.

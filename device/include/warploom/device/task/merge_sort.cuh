@@ -33,7 +33,7 @@ class merge_sort {
     }
     Key* from = memory;
     for (u32 first = g.warp_rank() * tile_size; first < count; first += g.num_warps() * tile_size) {
-      sort_tile(warp{}, key_at, {first, count}, count - first, from + first);
+      sort_tile(g.warp(), key_at, {first, count}, count - first, from + first);
     }
     g.sync();
 
@@ -64,6 +64,8 @@ class merge_sort {
     const u32 count = keys.end - keys.begin;
     if (room <= w.size()) {
       sort_in_registers<1>(w, key_at, keys.begin, count, to);
+    } else if (keys_per_lane > 8 && room <= w.size() * 2) {
+      sort_in_registers<2>(w, key_at, keys.begin, count, to);
     } else if (room <= w.size() * keys_per_lane / 4) {
       sort_in_registers<keys_per_lane / 4>(w, key_at, keys.begin, count, to);
     } else if (room <= w.size() * keys_per_lane / 2) {

@@ -43,12 +43,9 @@ class warp {
  public:
   warp() = default;
   /// Made by `group::warp`.
-  WARPLOOM_FN warp(unsigned rank, unsigned count) : rank_{rank}, count_{count} {}
+  WARPLOOM_FN warp(unsigned rank, unsigned count, unsigned lane) : rank_{rank}, count_{count}, lane_{lane} {}
 
-  WARPLOOM_FN unsigned thread_rank() const {
-    // `lane_index` is volatile, which would keep the compiler from moving this out of a body's loops.
-    return WARPLOOM_EITHER(threadIdx.x % detail::warp_size, detail::lane_index());
-  }
+  WARPLOOM_FN unsigned thread_rank() const { return lane_; }
   WARPLOOM_FN static constexpr unsigned num_threads() { return detail::warp_size; }
   WARPLOOM_FN static constexpr unsigned size() { return detail::warp_size; }
 
@@ -184,6 +181,9 @@ class warp {
 
   unsigned rank_ = 0;
   unsigned count_ = 1;
+  // A group gives its own. What bodies derive from `threadIdx` is worked out when the worker starts, for all its tasks
+  // at once, and then spilled.
+  unsigned lane_ = WARPLOOM_EITHER(threadIdx.x % detail::warp_size, detail::lane_index());
 };
 
 }  // namespace warploom
