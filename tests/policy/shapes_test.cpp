@@ -107,6 +107,15 @@ TEST(shapes, grow_at_once_and_shrink_only_after_enough_work) {
   EXPECT_EQ(on.shapes.follow(full, direct(100'000, 1024)), on.shapes.best_for(direct(100'000, 1024)));
 }
 
+TEST(shapes, do_not_change_for_a_count_that_is_only_a_bound) {
+  architecture on = hopper();
+  const launch_shape full = on.shapes.full();
+  workload unknown = direct(1'000'000, 1024);
+  unknown.count_is_bound = true;
+  for (u32 turn = 0; turn < 100; ++turn) ASSERT_EQ(on.shapes.follow(full, unknown), full);
+  EXPECT_NE(on.shapes.follow(full, direct(1'000'000, 1024)), full);
+}
+
 TEST(shapes, have_the_worker_for_graphs_only_for_a_graph_or_to_take_over) {
   architecture on = hopper();
   EXPECT_FALSE(on.shapes.full().graphs);

@@ -15,7 +15,8 @@ inline workload workload_of(const ready_units& units, u8 type) {
           units.way.direct,
           type,
           units.way.by_width ? 1U : units.most.warps,
-          units.form == unit_form::graph};
+          units.form == unit_form::graph,
+          units.count_on_device != nullptr};
 }
 
 /// A batch that is ready for the ring, and the memory that must live until it ends.

@@ -89,7 +89,8 @@ launch_shape shape_policy::follow(launch_shape current, const workload& work) {
   if (work.count == 0) return current;
   const launch_shape best = best_for(work);
   const bool gains = gains_much(current, best);
-  regret_ = gains ? regret_ + u64{work.count} * work.least_warps + units_a_batch : 0;
+  const u64 certain_warps = work.count_is_bound ? 0 : u64{work.count} * work.least_warps;
+  regret_ = gains ? regret_ + certain_warps + units_a_batch : 0;
   const bool worth_it = eager_ || regret_ >= u64{rounds_worth_a_change} * limits_.resident_warps();
   if (can_run(current, work) && !worth_it) return current;
   regret_ = 0;

@@ -140,7 +140,8 @@ void channel::collect(batch_state& batch) {
   if (batch.retired.load(std::memory_order_relaxed)) return;
   const std::optional<outcome> result = outcome_of(batch.sequence);
   if (!result) return;
-  if (result->troubled()) batch.trouble = read_verdict(grid_, static_cast<u32>(batch.sequence), batch.count, batch.shift);
+  if (result->troubled())
+    batch.trouble = read_verdict(grid_, static_cast<u32>(batch.sequence), batch.count, batch.shift);
   if (batch.counts_on_device) batch.counted = count_of(batch.sequence);
   batch.retired.store(true, std::memory_order_release);
 }

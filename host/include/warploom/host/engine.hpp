@@ -50,8 +50,8 @@ struct ready_units {
   need most{0, 0, 1};
   const std::byte* data = nullptr;
   route way;
-  width_ends widths{};                   ///< of a binned batch that may be dealt, if its widths differ
-  const u32* count_on_device = nullptr;  ///< for raw units; `count` is then its bound
+  width_ends widths{};                     ///< of a binned batch that may be dealt, if its widths differ
+  const u32* count_on_device = nullptr;    ///< for raw units; `count` is then its bound
   std::optional<bundle_header> bundles{};  ///< if each of these units is a bundle
 };
 

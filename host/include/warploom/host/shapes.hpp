@@ -14,6 +14,7 @@ struct workload {
   u8 type = 0;          ///< of its task
   u32 least_warps = 1;  ///< of a unit, as far as is known
   bool has_edges = false;
+  bool count_is_bound = false;  ///< the device will read the real one, which may be far less
 };
 
 /// What differs between the launches of a runtime.
