@@ -63,7 +63,8 @@ class runtime : public detail::runtime_base {
   /// Runs `task` on the units 0 to `count` - 1, with `needs` on the device.
   template <class Task, std::same_as<device_indices> Indices>
   batch submit(const Task& task, const Indices& units, const submit_options& how = {}) {
-    if constexpr (accepts<Task>() && takes_indices<Task>()) return send(task, describe_units(task).on_device(units), how);
+    if constexpr (accepts<Task>() && takes_indices<Task>())
+      return send(task, describe_units(task).on_device(units), how);
     return {};
   }
 
@@ -136,7 +137,8 @@ class runtime : public detail::runtime_base {
 
   template <class Task, std::same_as<device_indices> Indices>
   batch launch(const Task& task, const Indices& units, detail::any_stream stream = {}) {
-    if constexpr (accepts<Task>() && takes_indices<Task>()) return start(task, stream, describe_units(task).on_device(units), nullptr);
+    if constexpr (accepts<Task>() && takes_indices<Task>())
+      return start(task, stream, describe_units(task).on_device(units), nullptr);
     return {};
   }
 

@@ -19,14 +19,14 @@ class kernels {
   /// Inlined, so that the kernels and the engine come from one shared library: only its CUDA runtime knows them.
   [[gnu::always_inline]] static kernel compile() {
     kernel code{.on_gpu = reinterpret_cast<const void*>(&worker<Tasks...>),
-                        .gauges = {gauge_of<Tasks>()...},
-                        .by_pieces = {piece_kernel_of<Tasks>()...},
-                        .block_warps = block_threads<Tasks...> / warp_size,
-                        .max_warps = widest_unit<Tasks...>(),
-                        .task_bytes = std::max({u32{sizeof(Tasks)}...}),
-                        .unit_bytes = std::max({u32{sizeof(typename Tasks::unit)}...}),
-                        .spawns = (spawns<Tasks> || ...),
-                        .spills = (spilling_task<Tasks> || ...)};
+                .gauges = {gauge_of<Tasks>()...},
+                .by_pieces = {piece_kernel_of<Tasks>()...},
+                .block_warps = block_threads<Tasks...> / warp_size,
+                .max_warps = widest_unit<Tasks...>(),
+                .task_bytes = std::max({u32{sizeof(Tasks)}...}),
+                .unit_bytes = std::max({u32{sizeof(typename Tasks::unit)}...}),
+                .spawns = (spawns<Tasks> || ...),
+                .spills = (spilling_task<Tasks> || ...)};
     if constexpr ((may_be_light<Tasks>() || ...))
       code.dense_on_gpu = reinterpret_cast<const void*>(&dense_worker<Tasks...>);
     if constexpr ((portable_task<Tasks> || ...)) {

@@ -18,7 +18,8 @@ class unit_status {
   /// Any thread of the unit may call this. The first code wins.
   WARPLOOM_FN void fail(int code) { failure_.compare_exchange(0, flagged(code)); }
 
-  /// The same for the narrow unit that has these lanes. Returns whether this call was its first, and so is to be logged.
+  /// The same for the narrow unit that has these lanes. Returns whether this call was its first, and so is to be
+  /// logged.
   WARPLOOM_FN bool fail_narrow(u32 lanes) { return (failure_.set_bits(u64{logged} | lanes) & lanes) == 0; }
 
   WARPLOOM_FN bool failed() const { return failure_.load() != 0; }

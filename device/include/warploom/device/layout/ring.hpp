@@ -56,7 +56,16 @@ struct trouble_report {
   mapped_word<u32> count;      ///< what a `count_source` showed, troubled or not
 };
 
-enum class fault_kind : u32 { none, overrun, misaligned, divergence, not_portable, not_inlined, block_index, whole_warp };
+enum class fault_kind : u32 {
+  none,
+  overrun,
+  misaligned,
+  divergence,
+  not_portable,
+  not_inlined,
+  block_index,
+  whole_warp
+};
 
 /// Why the kernel stopped itself. Written by the one thread that wins `grid_control::faulting`. Block code, which has
 /// no grid at hand, writes only `kind`.

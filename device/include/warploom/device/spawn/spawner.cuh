@@ -42,7 +42,8 @@ class spawner {
   template <class Task>
   WARPLOOM_FN void spawn_each(bool wanted, const Task& task, const typename Task::unit& unit) {
     parent_.sync(cpu::meeting::sync);
-    spawn_for_threads(grid_, parent_, wanted, last_type_of<Task>(), [&](node& spawned) { put_last(spawned, task, unit); });
+    spawn_for_threads(grid_, parent_, wanted, last_type_of<Task>(),
+                      [&](node& spawned) { put_last(spawned, task, unit); });
   }
 
   /// Adds the units 0 to `count` - 1. If the unit type cannot hold them all, it adds none and fails this unit.

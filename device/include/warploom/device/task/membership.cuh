@@ -28,7 +28,7 @@ struct membership {
   u32 barrier;
   u32 lane;
   bool leads;
-  bool placed;  ///< its warps need not be neighbours
+  bool placed;            ///< its warps need not be neighbours
   u32 lanes = warp_size;  ///< fewer for a narrow unit
   u32 narrow_unit = 0;    ///< the name of that: see `unit`
 
