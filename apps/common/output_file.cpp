@@ -4,7 +4,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
+#include <csignal>
 #include <system_error>
 #include <utility>
 
@@ -25,6 +27,25 @@ bool is_standard_output(const struct stat& file) {
 fs::path follow_links(fs::path path) {
   while (fs::is_symlink(path)) path = path.parent_path() / fs::read_symlink(path);
   return path;
+}
+
+/// The newest temporary file, while it is unfinished.
+std::atomic<const char*> unfinished{nullptr};
+
+void remove_unfinished_and_end(int signal) {
+  if (const char* path = unfinished.load()) ::unlink(path);
+  static_cast<void>(std::signal(signal, SIG_DFL));
+  static_cast<void>(std::raise(signal));
+}
+
+/// Leaves alone the signals that are ignored or handled, as under nohup.
+void remove_if_interrupted(const fs::path& path) {
+  unfinished = path.c_str();
+  for (const int signal : {SIGHUP, SIGINT, SIGTERM}) {
+    struct sigaction earlier{};
+    ::sigaction(signal, nullptr, &earlier);
+    if (earlier.sa_handler == SIG_DFL) static_cast<void>(std::signal(signal, remove_unfinished_and_end));
+  }
 }
 
 }  // namespace
@@ -55,6 +76,7 @@ output_file::output_file(const std::string& path) : name_(path), buffer_(buffer_
 output_file::~output_file() {
   if (descriptor_ >= 0) ::close(descriptor_);
   if (!temporary_.empty()) ::unlink(temporary_.c_str());
+  forget_temporary();
 }
 
 void output_file::commit() {
@@ -63,6 +85,12 @@ void output_file::commit() {
   if (!temporary_.empty()) check(::fsync(descriptor_) == 0);
   check(::close(std::exchange(descriptor_, -1)) == 0);
   if (!temporary_.empty()) check(::rename(temporary_.c_str(), destination_.c_str()) == 0);
+  forget_temporary();
+}
+
+void output_file::forget_temporary() {
+  const char* own = temporary_.c_str();
+  unfinished.compare_exchange_strong(own, nullptr);
   temporary_.clear();
 }
 
@@ -90,6 +118,7 @@ void output_file::open_temporary() {
     check(descriptor_ >= 0 || errno == EEXIST);
     if (descriptor_ >= 0) temporary_ = candidate;
   }
+  remove_if_interrupted(temporary_);
   struct stat old{};
   if (::stat(destination_.c_str(), &old) == 0) check(::fchmod(descriptor_, old.st_mode & 0777) == 0);
 }

@@ -31,11 +31,12 @@ class output_file : private std::streambuf {
   int_type overflow(int_type next) override;
   int sync() override;
   void open_temporary();
+  void forget_temporary();
   void check(bool succeeded) const;
 
   std::string name_;                   // as the user knows it
   std::filesystem::path destination_;  // empty when writing directly
-  std::filesystem::path temporary_;    // made at the first write, so that an interrupted run leaves no litter
+  std::filesystem::path temporary_;    // made at the first write, and removed if a signal ends the run
   int descriptor_ = -1;
   std::vector<char> buffer_;
   std::ostream stream_;

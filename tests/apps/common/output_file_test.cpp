@@ -94,6 +94,18 @@ TEST(output_file, writes_into_devices_and_reports_a_full_one) {
   EXPECT_THAT([] { write_and_commit("/dev/full", "hello"); }, ThrowsMessage<std::system_error>(HasSubstr("No space")));
 }
 
+TEST(output_file, a_run_that_is_interrupted_leaves_no_part_of_it) {
+  const test::scratch_folder folder;
+  const auto interrupt = [&] {
+    output_file file(folder.path("out"));
+    file.stream() << "hello" << std::flush;
+    if (!fs::is_empty(folder.path(""))) static_cast<void>(std::raise(SIGTERM));
+  };
+  GTEST_FLAG_SET(death_test_style, "fast");  // so that the child has the same folder
+  EXPECT_EXIT(interrupt(), testing::KilledBySignal(SIGTERM), "");
+  EXPECT_TRUE(fs::is_empty(folder.path("")));
+}
+
 TEST(output_file, has_three_names_for_standard_output) {
   testing::internal::CaptureStdout();
   for (const char* path : {"", "-", "/dev/stdout"}) write_and_commit(path, "x");
