@@ -30,6 +30,10 @@ struct reverse_rows {
   }
 };
 
+struct reverse_short_rows : reverse_rows {
+  static constexpr unsigned threads = 4;
+};
+
 struct count_leaves {
   using unit = std::uint32_t;
   static constexpr bool portable = true;
@@ -56,7 +60,7 @@ struct wait_then_fail {
   }
 };
 
-using runtime = warploom::runtime<reverse_rows, count_leaves, wait_then_fail>;
+using runtime = warploom::runtime<reverse_rows, reverse_short_rows, count_leaves, wait_then_fail>;
 
 class examples : public warploom::test::backend_test {
  protected:
@@ -72,6 +76,13 @@ TEST_P(examples, submit) {
   rt.submit(reverse_rows{values.data()}, rows).wait();
   std::vector<float> result = values.to_host();
   EXPECT_THAT(result, ElementsAre(2, 1, 5, 4, 3));
+}
+
+TEST_P(examples, narrow) {
+  runtime rt{settings()};
+  auto values = rt.make_buffer(host_values);
+  rt.submit(reverse_short_rows{{values.data()}}, rows).wait();
+  EXPECT_THAT(values.to_host(), ElementsAre(2, 1, 5, 4, 3));
 }
 
 TEST_P(examples, overlap) {
