@@ -22,6 +22,8 @@ class line_reader {
   [[nodiscard]] std::string_view line() const { return line_; }
   [[nodiscard]] bool is_indented() const { return is_indented_; }
   [[nodiscard]] std::size_t number() const { return number_; }
+  /// With the blank ones. At the end, that is all the lines.
+  [[nodiscard]] std::size_t lines_passed() const { return lines_passed_; }
   [[nodiscard]] std::size_t bytes_left() const { return rest_.size(); }
 
   /// Throws input_error, naming the file and the current line.

@@ -1,4 +1,4 @@
-// warploom-sort: sorts the segments of a ragged array, one work unit a segment.
+// warploom-sort: sorts the segments of a ragged array, one work unit a segment, or many for a giant.
 
 #include <algorithm>
 #include <cstdint>
@@ -14,6 +14,7 @@
 #include "common/timing.hpp"
 #include "io/sequences.hpp"
 #include "sort/cub_sorter.hpp"
+#include "sort/key_file.hpp"
 #include "sort/ragged_array.hpp"
 #include "sort/segment_sorter.hpp"
 #include "sort/shapes.hpp"
@@ -24,6 +25,7 @@ namespace {
 struct arguments {
   app::common_options common;
   std::optional<std::string> sequences_path;
+  std::optional<std::string> keys_path;
   shape_options shape;
   std::uint64_t seed = 1;
   unsigned warps = 0;
@@ -36,11 +38,22 @@ std::vector<std::uint64_t> segment_lengths(const arguments& args) {
   return lengths;
 }
 
-void print_summary(std::vector<std::uint64_t> lengths, std::size_t keys) {
+ragged_array load_keys(const arguments& args) {
+  if (args.keys_path) return read_segments(*args.keys_path);
+  // A seed of their own keeps the keys independent of the lengths.
+  return random_keys(segment_lengths(args), ~args.seed);
+}
+
+void print_summary(const ragged_array& sorted) {
+  std::vector<std::int32_t> lengths(sorted.segments());
+  for (std::size_t i = 0; i < lengths.size(); ++i) lengths[i] = sorted.offsets[i + 1] - sorted.offsets[i];
   std::ranges::sort(lengths);
-  std::cerr << "Sorted " << keys << " keys in " << lengths.size() << " segments (shortest " << lengths.front()
-            << ", median " << lengths[lengths.size() / 2] << ", longest " << lengths.back() << ")\n"
-            << "Every segment matches the reference\n";
+  std::cerr << "Sorted " << sorted.keys.size() << " keys in " << lengths.size() << " segments";
+  if (!lengths.empty()) {
+    std::cerr << " (shortest " << lengths.front() << ", median " << lengths[lengths.size() / 2] << ", longest "
+              << lengths.back() << ")";
+  }
+  std::cerr << "\nEvery segment matches the reference\n";
 }
 
 void compare(segment_sorter& sorter, const ragged_array& input, const ragged_array& expected) {
@@ -56,17 +69,17 @@ void compare(segment_sorter& sorter, const ragged_array& input, const ragged_arr
 
 void run(const arguments& args) {
   const backend where = app::choose_backend(args.common);
-  std::optional<app::output_file> output = app::open_if_named(args.common.output);
+  // Random keys, and those of a comparison, are written only on request.
+  std::optional<app::output_file> output;
+  if (!args.common.output.empty() || (args.keys_path && !args.common.compare)) output.emplace(args.common.output);
 
-  const std::vector<std::uint64_t> lengths = segment_lengths(args);
-  // A seed of their own keeps the keys independent of the lengths.
-  const ragged_array input = random_keys(lengths, ~args.seed);
+  const ragged_array input = load_keys(args);
   segment_sorter sorter(where, input, args.warps);
   app::announce_backend(sorter.info());
   sorter.sort();
   const ragged_array sorted = sorter.result();
   if (sorted != sorted_on_host(input)) throw std::runtime_error("the sorted keys differ from the reference");
-  print_summary(lengths, input.keys.size());
+  print_summary(sorted);
 
   if (args.common.compare) compare(sorter, input, sorted);
   if (output) {
@@ -82,8 +95,10 @@ int main(int argc, char** argv) {
   using namespace warploom;
   sort::arguments args;
   std::string path;
-  app::command_line line("warploom-sort", "Sorts each segment of a ragged array of random 32-bit keys.", args.common);
+  std::string keys_path;
+  app::command_line line("warploom-sort", "Sorts each segment of a ragged array of 32-bit keys.", args.common);
   line.option("SEQUENCES", path, "FASTA or FASTQ file whose records give the lengths (default: generated lengths)");
+  line.option("--keys", keys_path, "File of keys, a line for each segment; - is standard input (default: random keys)");
   line.choice("--shape", args.shape.name, sort::shape_names(), "Distribution of the generated lengths");
   line.option("--segments", args.shape.segments, "Number of generated segments", 1, 100'000'000);
   line.option("--median", args.shape.median, "Median generated length", 1, INT32_MAX);
@@ -93,6 +108,11 @@ int main(int argc, char** argv) {
   line.option("--warps", args.warps, "Warps for every segment; 0 suits them to its length", 0, 32);
   return line.run(argc, argv, [&] {
     if (line.given("SEQUENCES")) args.sequences_path = path;
+    if (line.given("--keys")) args.keys_path = keys_path;
+    for (const std::string name :
+         {"SEQUENCES", "--shape", "--segments", "--median", "--sigma", "--longest", "--seed"}) {
+      if (args.keys_path && line.given(name)) throw app::usage_error(name + " does not apply to the keys of --keys");
+    }
     for (const std::string name : {"--shape", "--segments", "--median", "--sigma", "--longest"}) {
       if (args.sequences_path && line.given(name)) throw app::usage_error(name + " does not apply to a file's lengths");
     }

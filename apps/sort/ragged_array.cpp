@@ -1,7 +1,6 @@
 #include "sort/ragged_array.hpp"
 
 #include <algorithm>
-#include <ostream>
 #include <random>
 #include <stdexcept>
 #include <string>
@@ -26,16 +25,6 @@ ragged_array sorted_on_host(ragged_array array) {
     std::sort(array.keys.begin() + array.offsets[i], array.keys.begin() + array.offsets[i + 1]);
   }
   return array;
-}
-
-void write_segments(std::ostream& out, const ragged_array& array) {
-  for (std::size_t i = 0; i < array.segments(); ++i) {
-    for (auto key = array.offsets[i]; key < array.offsets[i + 1]; ++key) {
-      if (key != array.offsets[i]) out << ' ';
-      out << array.keys[key];
-    }
-    out << '\n';
-  }
 }
 
 }  // namespace warploom::sort

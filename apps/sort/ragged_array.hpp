@@ -1,9 +1,8 @@
-// The array that warploom-sort works on, and the plain host code that makes, checks and writes one.
+// The array that warploom-sort works on, and the plain host code that makes and checks one.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <iosfwd>
 #include <span>
 #include <vector>
 
@@ -24,13 +23,16 @@ struct key_range {
   std::uint32_t count;
 };
 
+/// Part of a segment that is too long to sort at once.
+struct giant_run {
+  key_range segment;
+  std::uint32_t start;  ///< within that
+};
+
 /// Seeded, uniformly random keys. Throws std::length_error if there would be 2^31 or more.
 ragged_array random_keys(std::span<const std::uint64_t> lengths, std::uint64_t seed);
 
 /// The reference: std::sort on each segment.
 ragged_array sorted_on_host(ragged_array array);
-
-/// Writes a line for each segment, with spaces between its keys.
-void write_segments(std::ostream& out, const ragged_array& array);
 
 }  // namespace warploom::sort

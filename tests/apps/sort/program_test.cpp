@@ -50,6 +50,35 @@ TEST_P(sort_program, reads_standard_input) {
   EXPECT_THAT(run("- <in.fa").errors, HasSubstr("Sorted 7 keys in 2 segments"));
 }
 
+TEST_P(sort_program, sorts_the_keys_of_a_file_and_keeps_its_empty_segments) {
+  const std::string sorted = "\n1 2 10 4294967295\n\n0\n7 7\n\n";
+  folder.write("keys", "\n10 4294967295 2 1\n\n0\n7 7\n\n");
+  EXPECT_EQ(run("--keys keys").output, sorted);
+  ASSERT_EQ(run("--keys - -o keys <keys").exit_code, 0);
+  EXPECT_EQ(folder.read("keys"), sorted);
+  folder.write("saved", "\xEF\xBB\xBF\r\n 1e1\t4294967295  +2 1.0 \r\n \r\n0\r\n7 7\r\n\r\n");
+  EXPECT_EQ(run("--keys saved").output, sorted);
+  folder.write("unended", "3 1");
+  EXPECT_EQ(run("--keys unended").output, "1 3\n");
+}
+
+TEST_P(sort_program, sorts_a_file_without_keys) {
+  folder.write("none", "");
+  const auto result = run("--keys none");
+  EXPECT_EQ(result.exit_code, 0) << result.errors;
+  EXPECT_THAT(result.errors, HasSubstr("Sorted 0 keys in 0 segments"));
+}
+
+TEST_P(sort_program, refuses_a_bad_key_with_its_line) {
+  for (const std::string key : {"-1", "4294967296", "1.5", "x", "0x10", "1,2"}) {
+    folder.write("keys", "1 2\n\n3 " + key + " 4\n");
+    expect_refusal("--keys keys", 1, "keys:3: bad key '" + key + "'");
+  }
+  expect_refusal("--keys keys", 1, "only spaces or tabs separate keys");
+  expect_refusal("--keys keys --seed 2", 2, "--seed does not apply");
+  expect_refusal("--keys keys in.fa", 2, "SEQUENCES does not apply");
+}
+
 TEST_P(sort_program, compares_with_cub_on_the_gpu_only) {
   const auto result = run("--segments 600 --compare");
   EXPECT_EQ(result.exit_code, on_gpu() ? 0 : 2) << result.errors;

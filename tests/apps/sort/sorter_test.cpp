@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <numeric>
+#include <span>
 #include <vector>
 
 #include "sort/segment_sorter.hpp"
@@ -22,7 +24,8 @@ class sorter : public test::backend_test {
   void expect_sorts(const ragged_array& input, unsigned warps = 0) {
     segment_sorter device(GetParam(), input, warps);
     shared_limit = device.info().max_shared_bytes;
-    device.sort();
+    // Each sort clears the lists of the next.
+    for (int round = 0; round < (repeats ? 3 : 1); ++round) device.sort();
     const ragged_array result = device.result();
     const ragged_array expected = sorted_on_host(input);
     ASSERT_EQ(result.offsets, expected.offsets);
@@ -32,6 +35,7 @@ class sorter : public test::backend_test {
   }
 
   std::size_t shared_limit = 0;
+  bool repeats = false;
 };
 WARPLOOM_TEST_ON_BOTH(sorter);
 
@@ -75,17 +79,30 @@ TEST_P(sorter, rising_and_falling_keys) {
   expect_sorts(input);
 }
 
-TEST_P(sorter, segments_too_large_for_shared_memory) {
-  const std::uint64_t longest = on_gpu() ? 3'000'001 : 70'001;
-  expect_sorts(random_keys(lengths{5, 26'000, longest, 700, 30'000, 0, 60'000}, 5));
+TEST_P(sorter, giants_of_every_number_of_passes) {
+  repeats = on_gpu();
+  const std::uint64_t longest = on_gpu() ? 40'000'001 : 70'001;
+  expect_sorts(random_keys(lengths{5, 24'576, longest, 700, 27'649, 0, 49'153}, 5));
   EXPECT_GT(longest * sizeof(std::uint32_t), shared_limit);
 }
 
-TEST_P(sorter, refuses_a_segment_too_large_for_the_spill_pool) {
-  constexpr std::int32_t length = 34'000'000;
-  const ragged_array input{{0, length}, std::vector<std::uint32_t>(length)};
-  EXPECT_THAT([&] { segment_sorter(GetParam(), input); },
-              testing::ThrowsMessage<std::length_error>(testing::HasSubstr("a segment of 34000000 keys")));
+TEST_P(sorter, giants_whose_keys_tie_rise_and_fall) {
+  ragged_array input = random_keys(lengths(4, scaled(300'001, 30'001)), 8);
+  const auto segment = [&](int index) { return std::span(input.keys).subspan(input.offsets[index], input.offsets[1]); };
+  for (std::uint32_t& key : segment(0)) key = key % 4 - 2;
+  std::ranges::fill(segment(1), UINT32_MAX);
+  std::ranges::sort(segment(2));
+  std::ranges::sort(segment(3), std::greater{});
+  expect_sorts(input);
+}
+
+TEST_P(sorter, many_short_segments_alone_and_among_others) {
+  repeats = on_gpu();
+  lengths mixed(33'000);
+  for (std::size_t i = 0; i < mixed.size(); ++i) mixed[i] = on_gpu() || i < 600 ? i % 33 : 1;
+  if (on_gpu()) expect_sorts(random_keys(mixed, 9));
+  mixed.insert(mixed.begin() + 77, {33, 64, 65, 2000, 30'000});
+  expect_sorts(random_keys(mixed, 10));
 }
 
 TEST_P(sorter, every_generated_shape) {
