@@ -1,4 +1,4 @@
-add_library(warploom_spgemm STATIC input/demo_matrix.cpp input/factors.cpp reference.cpp sparse_product.cu)
+add_library(warploom_spgemm STATIC extremes.cpp input/generators.cpp input/factors.cpp reference.cpp sparse_product.cu)
 warploom_configure(warploom_spgemm)
 target_link_libraries(warploom_spgemm PUBLIC warploom::warploom warploom_app_common warploom_app_io)
 

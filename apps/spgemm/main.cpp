@@ -1,6 +1,7 @@
 // warploom-spgemm: multiplies two sparse matrices, one work unit a row.
 
 #include <cstdint>
+#include <initializer_list>
 #include <iomanip>
 #include <iostream>
 #include <optional>
@@ -14,8 +15,8 @@
 #include "common/timing.hpp"
 #include "io/matrix_market.hpp"
 #include "spgemm/cusparse_product.hpp"
-#include "spgemm/input/demo_matrix.hpp"
 #include "spgemm/input/factors.hpp"
+#include "spgemm/input/generators.hpp"
 #include "spgemm/reference.hpp"
 #include "spgemm/sparse_product.hpp"
 
@@ -28,12 +29,37 @@ struct arguments {
   std::string b_path;
   bool transpose_b = false;
   int rows = 10'000;
+  int stencil = 0;
+  int side = 100;
+  int rmat = 0;
+  int edges = 4;
   std::uint64_t seed = 1;
 };
 
+io::coordinate_matrix load_a(const arguments& args) {
+  if (!args.a_path.empty()) return io::read_matrix_market(args.a_path);
+  if (args.stencil != 0) return stencil_matrix(args.stencil, args.side);
+  if (args.rmat != 0) return rmat_matrix(args.rmat, args.edges, args.seed);
+  return demo_matrix(args.rows, args.seed);
+}
+
+/// Each source of A takes only its own options.
+void check_source(const app::command_line& line, const arguments& args) {
+  const auto refuse = [&](const std::string& source, std::initializer_list<std::string> names) {
+    for (const std::string& name : names) {
+      if (line.given(name)) throw app::usage_error(name + " does not apply to " + source);
+    }
+  };
+  if (line.given("A")) refuse("a file", {"--rows", "--seed", "--stencil", "--side", "--rmat", "--edges"});
+  if (line.given("--stencil")) refuse("a stencil", {"--rows", "--seed", "--rmat", "--edges"});
+  if (line.given("--rmat")) refuse("an R-MAT graph", {"--rows", "--side"});
+  if (line.given("--side") && !line.given("--stencil")) throw app::usage_error("--side needs --stencil");
+  if (line.given("--edges") && !line.given("--rmat")) throw app::usage_error("--edges needs --rmat");
+  if (line.given("--stencil") && !is_stencil(args.stencil)) throw app::usage_error("--stencil is 3, 5, 7, 9 or 27");
+}
+
 factors load_factors(const arguments& args) {
-  const io::coordinate_matrix a =
-      args.a_path.empty() ? demo_matrix(args.rows, args.seed) : io::read_matrix_market(args.a_path);
+  const io::coordinate_matrix a = load_a(args);
   const bool b_is_a = args.b_path.empty() || args.b_path == args.a_path;
   if (b_is_a && !args.transpose_b) return make_factors(a, a);
   io::coordinate_matrix b = b_is_a ? a : io::read_matrix_market(args.b_path);
@@ -115,11 +141,13 @@ int main(int argc, char** argv) {
   line.option("B", args.b_path, "Matrix Market file (default: A)");
   line.flag("--transpose-b", args.transpose_b, "Multiply by the transpose of B");
   line.option("--rows", args.rows, "Rows of the built-in matrix", 1, 10'000'000);
-  line.option("--seed", args.seed, "Seed of the built-in matrix");
+  line.option("--stencil", args.stencil, "A is a stencil of 3 (line), 5 or 9 (square), 7 or 27 (cube) points");
+  line.option("--side", args.side, "Nodes along each axis of the stencil's grid", 1, INT32_MAX);
+  line.option("--rmat", args.rmat, "A is an R-MAT graph of this scale, from 1 to 30", 1, 30);
+  line.option("--edges", args.edges, "Edges for each vertex of the R-MAT graph", 1, INT32_MAX);
+  line.option("--seed", args.seed, "Seed of the built-in matrix or the R-MAT graph");
   return line.run(argc, argv, [&] {
-    if (line.given("A") && (line.given("--rows") || line.given("--seed"))) {
-      throw app::usage_error("--rows and --seed describe the built-in matrix, and do not apply to a file");
-    }
+    spgemm::check_source(line, args);
     if ((line.given("A") && args.a_path.empty()) || (line.given("B") && args.b_path.empty())) {
       throw app::usage_error("a file name is empty");
     }

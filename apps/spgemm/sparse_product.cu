@@ -7,25 +7,31 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 
 #include "common/runtime_support.hpp"
-#include "spgemm/place_rows.cuh"
-#include "spgemm/reference.hpp"
-#include "spgemm/row_tasks.cuh"
-#include "spgemm/survey_rows.cuh"
+#include "spgemm/rows/giant_rows.cuh"
+#include "spgemm/rows/place_rows.cuh"
+#include "spgemm/rows/row_tasks.cuh"
+#include "spgemm/rows/short_rows.cuh"
+#include "spgemm/rows/survey_rows.cuh"
 
 namespace warploom::spgemm {
 namespace {
 
-using product_runtime = runtime<survey_rows, count_rows, place_rows, compute_rows>;
+// Each further task costs a worker's others some registers, so an ordinary product gets only those that it needs.
+using plain_runtime = runtime<survey_rows, count_rows, place_rows, compute_rows>;
+using full_runtime = runtime<survey_rows, count_rows, place_rows, compute_rows,       // for ordinary rows,
+                             count_short_rows, sum_short_rows, compute_short_rows,    // for short ones,
+                             mark_giants, visit_products<mark_column>, count_giants,  // and for giants
+                             compute_giants, visit_products<add_product>, list_columns>;
 
-product_runtime runtime_for(backend where, const io::csr_matrix& a, const io::csr_matrix& b) {
-  require_matching_shapes(a, b);
-  return product_runtime({.backend = where});
-}
+template <class Runtime>
+constexpr bool has_extremes = std::is_same_v<Runtime, full_runtime>;
 
-product_runtime& runtime_in(runtime_handle& handle) {
-  return handle.as<survey_rows, count_rows, place_rows, compute_rows>();
+runtime_handle runtime_for(backend where, const extremes& found) {
+  if (found.any()) return runtime_handle{full_runtime({.backend = where})};
+  return runtime_handle{plain_runtime({.backend = where})};
 }
 
 /// Every buffer is complete when `make_buffer` returns, so no batch has stream work to wait for.
@@ -34,8 +40,12 @@ submit_options at_once() { return {.wait_for_stream = false}; }
 }  // namespace
 
 sparse_product::sparse_product(backend where, const io::csr_matrix& a, const io::csr_matrix& b)
+    : sparse_product(where, a, b, find_extremes(a, b)) {}
+
+sparse_product::sparse_product(backend where, const io::csr_matrix& a, const io::csr_matrix& b, const extremes& found)
     : totals_mailbox(where),
-      runtime_owner(runtime_for(where, a, b)),
+      runtime_owner(runtime_for(where, found)),
+      extremes_(found),
       row_count_(a.rows),
       column_count_(b.columns),
       has_entries_(a.entries() != 0 && b.entries() != 0),
@@ -43,7 +53,12 @@ sparse_product::sparse_product(backend where, const io::csr_matrix& a, const io:
       distinct_b_(&a == &b ? std::nullopt : std::optional(upload(b))),
       rows_(handle().make_buffer<product_row>(row_count_)),
       tiles_(handle().make_buffer<row_totals>((row_count_ + rows_per_tile - 1) / rows_per_tile)),
-      c_{.row_offsets = handle().make_buffer<std::int32_t>(row_count_ + 1)} {}
+      c_{.row_offsets = handle().make_buffer<std::int32_t>(row_count_ + 1)},
+      list_counts_(handle().make_buffer<std::uint32_t>(2)),
+      other_rows_(handle().make_buffer<std::uint32_t>(found.many_short ? row_count_ : 0)),
+      giant_rows_(handle().make_buffer<std::uint32_t>(found.giants)),
+      giant_bitmaps_(handle().make_buffer<bitmap_word>(std::size_t{found.giants} * words_for(column_count_))),
+      other_count_(row_count_) {}
 
 sparse_product::device_matrix sparse_product::upload(const io::csr_matrix& matrix) {
   return {.row_offsets = handle().make_buffer(matrix.row_offsets),
@@ -51,33 +66,61 @@ sparse_product::device_matrix sparse_product::upload(const io::csr_matrix& matri
           .values = handle().make_buffer(matrix.values)};
 }
 
+giant_list sparse_product::giants() const {
+  const row_list listed{giant_rows_.data(), list_counts_.data() + 1};
+  return {listed, giant_bitmaps_.data(), words_for(column_count_), extremes_.giants};
+}
+
 /// The rows stay in device memory, and are binned there.
 template <class Task>
-batch sparse_product::submit_rows(const Task& task, std::size_t most_bytes) {
-  const demand most = Task::demand_of(std::min(most_bytes, info().max_spill_bytes), INT32_MAX);
-  const device_units<product_row> rows{rows_.data(), row_count_, most};
-  return runtime_in(handle()).submit(task, rows, at_once());
+device_units<product_row> sparse_product::other_rows(std::size_t most_bytes) const {
+  return {rows_.data(), other_count_, Task::demand_of(std::min(most_bytes, info().max_spill_bytes), INT32_MAX)};
 }
 
-/// Finds C's row offsets. The three batches follow each other on the device.
-row_totals sparse_product::analyse() {
-  const survey_rows survey{a_.view(), b_view(), rows_.data(), tiles_.data()};
-  const count_rows count{a_.view(), b_view(), rows_.data(), tiles_.data()};
-  const place_rows place{rows_.data(), tiles_.data(), row_count_, c_.row_offsets.data(), totals()};
+/// Waits, so that the batches for the other rows know how many they have.
+template <class Runtime>
+void sparse_product::count_short(Runtime& rt) {
+  const row_list others{other_rows_.data(), list_counts_.data()};
+  const count_short_rows count{a_.view(), b_view(), counts().lengths, others};
+  const batch counted = rt.submit_n(count, row_count_, at_once());
+  const batch summed = rt.submit_n(sum_short_rows{{counts(), row_count_, totals()}, others}, tiles_.size(), at_once());
+  app::wait_with_progress(counted, "counting", row_count_);
+  summed.wait();
+  other_count_ = totals()->other_rows;
+}
 
-  product_runtime& rt = runtime_in(handle());
-  const batch surveyed = rt.submit_n(survey, row_count_, at_once());
-  const batch counted = submit_rows(count, count_rows::most_bytes(column_count_));
+/// Finds C's row offsets. The batches follow each other on the device.
+template <class Runtime>
+void sparse_product::count_others(Runtime& rt) {
+  const survey_rows survey{a_.view(), b_view(), other_rows_.data(),      rows_.data(),
+                           counts(),  giants(), extremes_.giant_products};
+  const count_rows count{a_.view(), b_view(), rows_.data(), counts()};
+  const place_rows place{{counts(), row_count_, totals()}, giants()};
+
+  batch surveyed;
+  batch marked;
+  batch counted;
+  if (other_count_ != 0) {
+    surveyed = rt.submit_n(survey, other_count_, at_once());
+    submit_options how = at_once();
+    if constexpr (has_extremes<Runtime>) {
+      // Giants go first, and the other rows take the warps that they leave.
+      const mark_giants mark{{{a_.view(), b_view(), giants()}, counts()}};
+      if (extremes_.giants != 0) {
+        marked = rt.submit(mark, device_indices{extremes_.giants, mark.needs(0), giants().count}, at_once());
+        how = {.wait_for_stream = false, .overlap = true, .after = {surveyed}};
+      }
+    }
+    counted = rt.submit(count, other_rows<count_rows>(count_rows::most_bytes(column_count_)), how);
+  }
   const batch placed = rt.submit_n(place, tiles_.size(), at_once());
   surveyed.wait();
-  app::wait_with_progress(counted, "counting", row_count_);
+  app::wait_with_progress(counted, "counting", other_count_);
+  marked.wait();
   placed.wait();
-  return *totals();
 }
 
-void sparse_product::compute() {
-  if (!has_entries_) return;  // the row offsets start as zeros
-  const row_totals found = analyse();
+void sparse_product::allocate(const row_totals& found) {
   if (found.entries > INT32_MAX) {
     throw std::length_error("the product has " + std::to_string(found.entries) + " entries; the limit is " +
                             std::to_string(INT32_MAX));
@@ -90,8 +133,41 @@ void sparse_product::compute() {
     c_.columns = handle().make_buffer<std::int32_t>(found.entries);
     c_.values = handle().make_buffer<double>(found.entries);
   }
-  const compute_rows task{a_.view(), b_view(), c_.row_offsets.data(), c_.columns.data(), c_.values.data()};
-  app::wait_with_progress(submit_rows(task, found.most_bytes), "multiplying", row_count_);
+}
+
+template <class Runtime>
+void sparse_product::compute_on(Runtime& rt) {
+  if constexpr (has_extremes<Runtime>) {
+    if (extremes_.many_short) count_short(rt);
+  }
+  count_others(rt);
+  const product_totals found = *totals();
+  allocate(found.all);
+
+  const csr_output c{c_.row_offsets.data(), c_.columns.data(), c_.values.data()};
+  batch short_ones;
+  batch giant_ones;
+  batch others;
+  if constexpr (has_extremes<Runtime>) {
+    const compute_giants giant_task{{a_.view(), b_view(), giants()}, c};
+    if (extremes_.many_short)
+      short_ones = rt.submit_n(compute_short_rows{a_.view(), b_view(), c}, row_count_, at_once());
+    if (found.giants != 0) giant_ones = rt.submit_n(giant_task, found.giants, at_once());
+  }
+  if (other_count_ != 0) {
+    submit_options how = at_once();
+    if (found.giants != 0) how = {.wait_for_stream = false, .overlap = true, .after = {short_ones}};
+    others = rt.submit(compute_rows{a_.view(), b_view(), c}, other_rows<compute_rows>(found.all.most_bytes), how);
+  }
+  short_ones.wait();
+  app::wait_with_progress(others, "multiplying", other_count_);
+  giant_ones.wait();
+}
+
+void sparse_product::compute() {
+  if (!has_entries_) return;  // the row offsets start as zeros
+  if (extremes_.any()) return compute_on(app::runtime_of<full_runtime>::in(handle()));
+  compute_on(app::runtime_of<plain_runtime>::in(handle()));
 }
 
 io::csr_matrix sparse_product::result() const {

@@ -5,6 +5,7 @@
 
 #include "common/runtime_owner.hpp"
 #include "io/csr_matrix.hpp"
+#include "spgemm/extremes.hpp"
 #include "spgemm/layout.hpp"
 #include "spgemm/totals_mailbox.hpp"
 
@@ -35,12 +36,23 @@ class sparse_product : private totals_mailbox, public app::runtime_owner {
     [[nodiscard]] csr_view view() const { return {row_offsets.data(), columns.data(), values.data()}; }
   };
 
+  sparse_product(backend where, const io::csr_matrix& a, const io::csr_matrix& b, const extremes& found);
+
   device_matrix upload(const io::csr_matrix& matrix);
   [[nodiscard]] csr_view b_view() const { return distinct_b_ ? distinct_b_->view() : a_.view(); }
+  [[nodiscard]] row_counts counts() const { return {c_.row_offsets.data() + 1, tiles_.data()}; }
+  [[nodiscard]] giant_list giants() const;
   template <class Task>
-  batch submit_rows(const Task& task, std::size_t most_bytes);
-  row_totals analyse();
+  [[nodiscard]] device_units<product_row> other_rows(std::size_t most_bytes) const;
+  template <class Runtime>
+  void count_short(Runtime& rt);
+  template <class Runtime>
+  void count_others(Runtime& rt);
+  template <class Runtime>
+  void compute_on(Runtime& rt);
+  void allocate(const row_totals& found);
 
+  extremes extremes_;
   std::uint32_t row_count_;
   std::uint32_t column_count_;
   bool has_entries_;
@@ -49,6 +61,11 @@ class sparse_product : private totals_mailbox, public app::runtime_owner {
   buffer<product_row> rows_;
   buffer<row_totals> tiles_;
   device_matrix c_;
+  buffer<std::uint32_t> list_counts_;  // of the next two lists
+  buffer<std::uint32_t> other_rows_;   // if the short rows have batches of their own
+  buffer<std::uint32_t> giant_rows_;
+  buffer<bitmap_word> giant_bitmaps_;
+  std::uint32_t other_count_;  // the rows that are not known to be short
 };
 
 }  // namespace warploom::spgemm

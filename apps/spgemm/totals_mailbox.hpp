@@ -11,13 +11,13 @@ namespace warploom::spgemm {
 class totals_mailbox {
  public:
   explicit totals_mailbox(backend where) {
-    if (where == backend::cuda) pinned_ = app::pinned_array<row_totals>(1);
+    if (where == backend::cuda) pinned_ = app::pinned_array<product_totals>(1);
   }
-  [[nodiscard]] row_totals* totals() { return pinned_.size() != 0 ? pinned_.data() : &plain_; }
+  [[nodiscard]] product_totals* totals() { return pinned_.size() != 0 ? pinned_.data() : &plain_; }
 
  private:
-  app::pinned_array<row_totals> pinned_;
-  row_totals plain_{};
+  app::pinned_array<product_totals> pinned_;
+  product_totals plain_{};
 };
 
 }  // namespace warploom::spgemm

@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <numeric>
@@ -10,7 +12,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "spgemm/input/demo_matrix.hpp"
+#include "spgemm/input/generators.hpp"
 #include "spgemm/reference.hpp"
 #include "spgemm/sparse_product.hpp"
 #include "support/fixture.hpp"
@@ -114,6 +116,45 @@ TEST_P(spgemm_product, with_rows_too_large_for_shared_memory) {
   }
 }
 
+TEST_P(spgemm_product, with_many_short_rows_alone_and_among_others) {
+  std::vector<int> lengths(17'000);
+  for (std::size_t i = 0; i < lengths.size(); ++i) lengths[i] = on_gpu() || i < 300 ? int(i % 17) : int(i % 50 == 0);
+  std::vector<int> of_b(3000);
+  for (std::size_t i = 0; i < of_b.size(); ++i) of_b[i] = int(i % 9);
+  const csr_matrix only_short = random_rows(lengths, 3000);
+  EXPECT_TRUE(find_extremes(only_short, random_rows(of_b, 40)).many_short);
+  if (on_gpu()) checked(only_short, random_rows(of_b, 40));
+
+  // Rows around both limits, and a giant.
+  std::fill(of_b.begin(), of_b.begin() + 1500, 40);
+  lengths[7] = 17;
+  lengths[1024] = 300;
+  lengths.back() = 30'000;
+  const csr_matrix a = random_rows(lengths, 3000);
+  const csr_matrix b = random_rows(of_b, 5000);
+  EXPECT_EQ(find_extremes(a, b).giants, 1);
+  checked(a, b);
+}
+
+TEST_P(spgemm_product, with_giants_of_many_factors_or_of_long_rows_of_b) {
+  std::vector<int> lengths(10'000, 1);
+  lengths[0] = lengths[9999] = 50'000;
+  std::fill(lengths.begin() + 3000, lengths.begin() + 4000, 0);
+  const csr_matrix b = random_rows(lengths, 200'000);
+  std::vector<io::matrix_entry> entries{{0, 0, 2}, {0, 9999, -3}, {1, 0, 1}, {2, 5, 1}, {2, 6, 1}};
+  for (int column = 1; column < 9999; ++column) entries.push_back({3, column, 0.5});
+  const csr_matrix a = io::to_csr(4, 10'000, entries);
+  EXPECT_EQ(find_extremes(a, b).giants, 2);
+  checked(a, b);
+}
+
+TEST_P(spgemm_product, with_more_giants_than_their_bitmaps_have_room_for) {
+  if (!on_gpu()) GTEST_SKIP() << "too slow for the CPU back end";
+  const csr_matrix b = random_rows({40'000, 40'000}, 1'000'000, 100);
+  EXPECT_EQ(find_extremes(full(5, 2), b).giants, 2);
+  checked(full(5, 2), b);
+}
+
 TEST_P(spgemm_product, with_too_many_entries_is_refused) {
   const csr_matrix a = full(4096, 1);
   const csr_matrix b = full(1, 1 << 20);
@@ -125,7 +166,7 @@ TEST_P(spgemm_product, with_too_many_entries_is_refused) {
 TEST_P(spgemm_product, with_a_row_too_large_for_the_spill_pool_is_refused) {
   if (!on_gpu()) GTEST_SKIP() << "too slow for the CPU back end";
   constexpr int length = 23'000'000;
-  csr_matrix b{2, length, {0, length, length}, std::vector<std::int32_t>(length), std::vector<double>(length)};
+  csr_matrix b{2, INT32_MAX, {0, length, length}, std::vector<std::int32_t>(length), std::vector<double>(length)};
   std::iota(b.column_indices.begin(), b.column_indices.end(), 0);
   sparse_product multiplier(GetParam(), full(1, 2), b);
   EXPECT_THAT([&] { multiplier.compute(); },
@@ -136,6 +177,28 @@ TEST_P(spgemm_product, of_mismatched_shapes_is_refused) {
   const csr_matrix a = full(2, 3);
   EXPECT_THAT([&] { sparse_product(GetParam(), a, a); },
               testing::ThrowsMessage<std::invalid_argument>(testing::HasSubstr("2 x 3 matrix by a 2 x 3")));
+}
+
+TEST(generators, make_stencils_whose_inner_rows_sum_to_zero) {
+  EXPECT_EQ(io::to_csr(stencil_matrix(3, 3)),
+            io::to_csr(3, 3, {{0, 0, 2}, {0, 1, -1}, {1, 0, -1}, {1, 1, 2}, {1, 2, -1}, {2, 1, -1}, {2, 2, 2}}));
+  // On a grid of side 3, only the middle node has all its neighbours.
+  for (const auto& [points, entries] : {std::pair{5, 33}, {9, 49}, {7, 135}, {27, 343}}) {
+    const csr_matrix made = io::to_csr(stencil_matrix(points, 3));
+    EXPECT_EQ(made.entries(), entries);
+    const auto middle = made.values.begin() + made.row_offsets[made.rows / 2];
+    EXPECT_EQ(std::accumulate(middle, middle + points, 0.0), 0) << points;
+  }
+}
+
+TEST(generators, make_a_seeded_rmat_graph_with_its_probabilities) {
+  const io::coordinate_matrix graph = rmat_matrix(12, 8, 1);
+  ASSERT_EQ(graph.entries.size(), 8 << 12);
+  std::array<double, 4> shares{};
+  for (const io::matrix_entry& edge : graph.entries) shares.at(edge.row / 2048 * 2 + edge.column / 2048) += 0x1p-15;
+  EXPECT_THAT(shares, testing::Pointwise(testing::DoubleNear(0.01), {0.57, 0.19, 0.19, 0.05}));
+  EXPECT_EQ(io::to_csr(graph), io::to_csr(rmat_matrix(12, 8, 1)));
+  EXPECT_NE(io::to_csr(graph), io::to_csr(rmat_matrix(12, 8, 2)));
 }
 
 TEST(reference_product, allows_rounding_and_nothing_more) {

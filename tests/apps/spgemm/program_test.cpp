@@ -64,6 +64,18 @@ TEST_P(spgemm_program, checks_its_built_in_input) {
   EXPECT_EQ(result.output, "");
 }
 
+TEST_P(spgemm_program, generates_stencils_and_rmat_graphs) {
+  EXPECT_THAT(run("--stencil 5 --side 10").errors, HasSubstr("C is 100 x 100 with 1104 entries"));
+  const auto result = run("--rmat 7 --edges 2 --seed 3");
+  EXPECT_THAT(result.errors, HasSubstr("C is 128 x 128"));
+  EXPECT_THAT(result.errors, HasSubstr("matches the reference"));
+  expect_refusal("--stencil 6", 2, "3, 5, 7, 9 or 27");
+  expect_refusal("--stencil 27 --side 2000", 1, "over 2147483647 entries");
+  expect_refusal("--rmat 30", 1, "over 2147483647 entries");
+  expect_refusal("--stencil 5 --rmat 4", 2, "--rmat does not apply");
+  expect_refusal("--side 4", 2, "--side needs --stencil");
+}
+
 TEST_P(spgemm_program, writes_the_product_to_standard_output) {
   const auto result = run("a.mtx b.mtx");
   ASSERT_EQ(result.exit_code, 0) << result.errors;

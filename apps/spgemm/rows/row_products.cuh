@@ -14,23 +14,25 @@
 #include <cstdint>
 
 #include "spgemm/layout.hpp"
-#include "spgemm/thread_range.cuh"
+#include "spgemm/rows/thread_range.cuh"
 
 namespace warploom::spgemm {
 
 class row_products {
  public:
+  static constexpr std::uint32_t most_staged = 1024;
+
   /// The shared memory that the constructor takes. It is a multiple of 16, so what follows needs no padding.
   __host__ __device__ static std::size_t bytes(std::uint32_t factors) {
     return bytes_for<source>(app::smaller(factors, most_staged));
   }
 
-  /// Collective. The row has at least one product.
-  __host__ __device__ row_products(group& g, csr_view a, csr_view b, const product_row& row)
-      : a_columns_(a.columns + row.first_factor),
-        a_values_(a.values + row.first_factor),
+  /// Collective. There is at least one factor, and B has at least one entry.
+  __host__ __device__ row_products(group& g, csr_view a, csr_view b, factor_range factors)
+      : a_columns_(a.columns + factors.first),
+        a_values_(a.values + factors.first),
         b_(b),
-        factors_(row.factors),
+        factors_(factors.count),
         sources_(g.shared<source>(app::smaller(factors_, most_staged)).data()) {}
 
   /// Calls `visit(column, product)` for every product, in some thread. Collective; syncs before and after the calls.
@@ -42,13 +44,25 @@ class row_products {
       const std::uint32_t count = app::smaller(factors_ - first, most_staged);
       if (first != staged_) stage(g, first, count);
       g.sync();
-      visit_staged(g, count - 1, visit);
+      visit_staged(g, count - 1, 0, 1, visit);
       g.sync();
     }
   }
 
+  /// For up to `most_staged` factors: returns about how many products they have. Collective.
+  __host__ __device__ std::uint32_t stage_all(group& g) {
+    stage(g, 0, factors_);
+    g.sync();
+    return sources_[factors_ - 1].end;
+  }
+
+  /// After that: visits one of several equal pieces of those products. Collective.
+  template <class Visit>
+  __host__ __device__ void for_each_in_piece(group& g, std::uint32_t piece, std::uint32_t pieces, Visit visit) const {
+    visit_staged(g, factors_ - 1, piece, pieces, visit);
+  }
+
  private:
-  static constexpr std::uint32_t most_staged = 1024;
   /// Loads that each thread keeps in flight.
   static constexpr unsigned depth = 4;
 
@@ -105,12 +119,14 @@ class row_products {
   }
 
   template <class Visit>
-  __host__ __device__ void visit_staged(group& g, std::uint32_t last, Visit& visit) const {
+  __host__ __device__ void visit_staged(group& g, std::uint32_t last, std::uint32_t piece, std::uint32_t pieces,
+                                        Visit& visit) const {
     const warp w = g.warp();
     const std::uint32_t total = sources_[last].end;
-    const std::uint32_t per_warp = (total + g.num_threads() - 1) / g.num_threads() * app::warp_lanes;
-    const std::uint32_t end = app::smaller(total, (g.warp_rank() + 1) * per_warp);
-    std::uint32_t first = g.warp_rank() * per_warp;
+    const std::uint32_t threads = pieces * g.num_threads();
+    const std::uint32_t per_warp = (total + threads - 1) / threads * app::warp_lanes;
+    std::uint32_t first = (piece * g.num_warps() + g.warp_rank()) * per_warp;
+    const std::uint32_t end = app::smaller(total, first + per_warp);
     std::uint32_t index = first == 0 ? 0 : find_source(first, last);
     for (; first < end; first += depth * app::warp_lanes) {
       std::uint32_t from[depth];

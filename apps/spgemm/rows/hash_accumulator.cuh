@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "spgemm/row_products.cuh"
+#include "spgemm/rows/row_products.cuh"
 
 namespace warploom::spgemm {
 
