@@ -1,5 +1,5 @@
 #include "attention/body.cuh"
-#include "common/cuda_resources.hpp"
+#include "launch.cuh"
 
 namespace ports::attention {
 
@@ -9,11 +9,7 @@ __global__ void __launch_bounds__(512) kernel(arguments on, const row* rows) {
 }
 
 void launch(arguments on, const launch_request& request) {
-  static const cudaError_t allowed =
-      cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most_shared_bytes());
-  WARPLOOM_APP_CUDA(allowed);
-  const std::size_t bytes = chunks_for(request.longest) * sizeof(uint4);
-  kernel<<<request.rows.size(), request.threads, bytes, request.stream>>>(on, request.rows.data());
+  launch_blocks<kernel>(on, request, chunks_for(request.longest) * sizeof(uint4));
 }
 
 }  // namespace ports::attention

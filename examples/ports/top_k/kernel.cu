@@ -1,4 +1,4 @@
-#include "common/cuda_resources.hpp"
+#include "launch.cuh"
 #include "top_k/body.cuh"
 
 namespace ports::top_k {
@@ -15,11 +15,7 @@ void launch_with(arguments on, const launch_request& request) {
   if constexpr (Threads < 1024) {
     if (request.threads != Threads) return launch_with<2 * Threads>(on, request);
   }
-  static const cudaError_t allowed =
-      cudaFuncSetAttribute(kernel<Threads>, cudaFuncAttributeMaxDynamicSharedMemorySize, most_shared_bytes());
-  WARPLOOM_APP_CUDA(allowed);
-  kernel<Threads>
-      <<<request.rows.size(), Threads, bytes_for_row(request.longest), request.stream>>>(on, request.rows.data());
+  launch_blocks<kernel<Threads>>(on, request, bytes_for_row(request.longest));
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "common/cuda_resources.hpp"
+#include "launch.cuh"
 #include "triangles/body.cuh"
 
 namespace ports::triangles {
@@ -9,11 +9,7 @@ __global__ void kernel(arguments on, const row* rows) {
 }
 
 void launch(arguments on, const launch_request& request) {
-  static const cudaError_t allowed =
-      cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most_shared_bytes());
-  WARPLOOM_APP_CUDA(allowed);
-  const std::size_t bytes = words_for(request.longest) * sizeof(unsigned);
-  kernel<<<request.rows.size(), request.threads, bytes, request.stream>>>(on, request.rows.data());
+  launch_blocks<kernel>(on, request, words_for(request.longest) * sizeof(unsigned));
 }
 
 }  // namespace ports::triangles
