@@ -16,7 +16,7 @@ void run_packing(session& bench);
 /// Six bodies that use global memory, replayed and one-shot, beside single and binned launches.
 void run_ordinary(session& bench);
 
-/// Three bodies that the worker was not tuned on, replayed, beside the same rivals.
+/// Six more bodies, replayed, beside the same rivals. The worker was not tuned on the last three.
 void run_held_out(session& bench);
 
 /// Batches of small and of large units in turns, beside the same batches grouped by size.

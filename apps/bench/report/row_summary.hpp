@@ -4,7 +4,7 @@
 
 namespace warploom::bench {
 
-/// Adds the findings of the suites that run rows: ordinary, flows, handover, priority and service.
+/// Adds the findings of the suites that run rows: ordinary, held-out, and the scenarios.
 void summarise_rows(std::span<const result> results, std::vector<finding>& findings);
 
 }  // namespace warploom::bench

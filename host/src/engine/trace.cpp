@@ -1,7 +1,6 @@
 #include "engine/trace.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>

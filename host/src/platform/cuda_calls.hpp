@@ -4,7 +4,6 @@
 #include <cuda_runtime_api.h>
 
 #include <memory>
-#include <type_traits>
 
 #include <warploom/host/error.hpp>
 

@@ -1,5 +1,5 @@
 // From a device, a kernel and the user's options to the grid's geometry and the sizes of its pools.
-// These are pure functions.
+// All but the first are pure functions.
 #pragma once
 
 #include <warploom/host/shapes.hpp>

@@ -25,7 +25,7 @@ struct batch_state {
     counts_on_device = header.counts_on_device();
   }
 
-  /// Gives each of the batch's `units` a mark, and returns the first.
+  /// Gives each of the batch's `units` a mark, and returns the first. A bundle counts as one.
   u8* track_units(memory_cache& cache, u32 units) {
     marks = cache.take_zeroed(memory_kind::mapped, units);
     return reinterpret_cast<u8*>(marks.data());

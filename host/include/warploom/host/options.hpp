@@ -14,7 +14,7 @@ enum class backend {
   cpu,  ///< the same worker on threads and fibers: for tests and debugging, not for speed
 };
 
-/// Whether a runtime can be made with `backend::cuda`.
+/// Whether a runtime can be made with `backend::cuda` on device 0.
 WARPLOOM_EXPORTED bool gpu_available() noexcept;
 
 /// Whether this build of the library has the CPU back end.

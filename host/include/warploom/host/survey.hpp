@@ -42,7 +42,7 @@ struct survey {
 
 /// A batch goes direct if each warp's part of the arena holds its share of any unit, and its widths are all equal or
 /// automatic. A task that picks several widths itself does so because the wide units take long, and placement runs
-/// those beside the rest. So it goes direct only if they are powers of two, and fill the grid several times over.
+/// those beside the rest. So it goes direct only if they are powers of two, and fill the grid at least twice.
 /// Placement also gets a batch that memory bounds or that spawns, and has the full arena.
 route choose_route(const geometry& limits, const survey& found, bool spawns);
 
