@@ -64,7 +64,7 @@ class row_products {
 
  private:
   /// Loads that each thread keeps in flight.
-  static constexpr unsigned depth = 4;
+  static constexpr unsigned depth = 3;
 
   static constexpr std::uint32_t nowhere = UINT32_MAX;
 

@@ -45,7 +45,8 @@ struct compute_rows {
   }
 
   __host__ __device__ static demand demand_of(std::size_t bytes, std::uint32_t products) {
-    return {.shared_bytes = bytes, .warps = warps_for(bytes, products, 512)};
+    // A second warp brings barriers with it, which a few hundred more products do not repay.
+    return {.shared_bytes = bytes, .warps = warps_for(bytes, products < 768 ? 0 : products, 512)};
   }
 
   __host__ __device__ demand needs(unit row) const { return demand_of(bytes(row), row.products); }
