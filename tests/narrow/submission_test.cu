@@ -59,6 +59,7 @@ struct tick {
   static constexpr unsigned threads = 2;
   u32* runs;
   u32 failing = ~0U;
+  char ballast[244]{};  ///< which makes it as large as a task may be
 
   __host__ __device__ demand needs(unit) const { return {.shared_bytes = 8}; }
   __host__ __device__ void operator()(group& g, unit index) const {

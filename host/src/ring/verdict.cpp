@@ -92,7 +92,7 @@ std::optional<std::string> describe_fault(const fault_report& report) {
       return text("only some threads of unit ", report.unit, " reached a sync() or a warp collective");
     case fault_kind::not_portable: return "a task that is not portable was spawned on the CPU back end";
     case fault_kind::whole_warp:
-      return text("unit ", report.unit, " called g.warp(), but a task with threads has only part of a warp; ",
+      return text("unit ", report.unit, " called g.warp(), or took a tile wider than its task's threads; ",
                   "use the group's own collectives");
     case fault_kind::none: break;
   }

@@ -22,10 +22,11 @@ struct numbered_tile : cooperative_groups::thread_block_tile<Size> {
 }  // namespace detail
 
 /// The calling thread's tile of `Size` neighbours. Its `meta_group_rank()` and `meta_group_size()` count within the
-/// unit. GPU only.
+/// unit. GPU only. One that is wider than a narrow unit stops the kernel.
 template <unsigned Size>
 __device__ __forceinline__ cooperative_groups::thread_block_tile<Size> tile_of(const group& g) {
   static_assert(Size <= detail::warp_size, "warploom: a tile has at most 32 threads; for more, use the group itself");
+  if (g.size() < Size) static_cast<void>(g.warp());  // which a narrow unit is refused
   return detail::numbered_tile<Size>{g.thread_rank() / Size, g.size() / Size};
 }
 
