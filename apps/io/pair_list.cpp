@@ -1,6 +1,5 @@
 #include "io/pair_list.hpp"
 
-#include <algorithm>
 #include <limits>
 #include <unordered_map>
 

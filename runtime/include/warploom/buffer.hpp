@@ -1,8 +1,6 @@
 // Device memory that is safe to drop while batches are using it.
 #pragma once
 
-#include <utility>
-
 #include <warploom/batch.hpp>
 
 namespace warploom {

@@ -1,4 +1,4 @@
-// All of Warploom.
+// All of Warploom but block.cuh, tile.cuh and partition.hpp.
 #pragma once
 
 #include <warploom/device/task/atomic.cuh>

@@ -41,9 +41,9 @@ WARPLOOM_FN bool binned_on_device(unit_form form) { return form == unit_form::st
 
 struct batch_flag {
   enum : u8 {
-    ordered = 1,        ///< starts after all earlier batches
-    high_priority = 2,  ///< high priority
-    sorted = 4,         ///< the device is to sort its units
+    ordered = 1,  ///< starts after all earlier batches
+    high_priority = 2,
+    sorted = 4,  ///< the device is to sort its units
     widths_differ = 8,
     self_contained = 16,  ///< its task does not spawn
     numbered = 32,        ///< staged or raw, without units: each is its own index

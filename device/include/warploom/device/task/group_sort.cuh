@@ -1,8 +1,6 @@
 // Sorting keys, or pairs of a key and a value, by a group of any width.
 #pragma once
 
-#include <limits>
-
 #include <warploom/device/task/merge_sort.cuh>
 
 namespace warploom {
