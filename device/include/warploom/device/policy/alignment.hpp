@@ -7,8 +7,10 @@
 
 namespace warploom::detail {
 
+/// A field of that name is the task's own. GCC makes it an error to ask whether one is a constant.
 template <class Task>
-concept states_alignment = requires { typename std::integral_constant<std::size_t, Task::alignment>; };
+concept states_alignment = !requires { requires std::is_member_pointer_v<decltype(&Task::alignment)>; } &&
+                           requires { typename std::integral_constant<std::size_t, Task::alignment>; };
 
 template <class Task>
 constexpr std::size_t stated_alignment() {

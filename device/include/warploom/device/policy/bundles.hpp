@@ -6,10 +6,15 @@
 
 namespace warploom::detail {
 
+/// Only a static constant counts, and no field or function of that name.
+template <class Task>
+concept states_threads = std::is_pointer_v<decltype(&Task::threads)> &&
+                         requires { typename std::integral_constant<std::size_t, Task::threads>; };
+
 /// A `threads` of a warp or more is left to the task, which may well keep its block's size under that name.
 template <class Task>
 constexpr u32 stated_lanes() {
-  if constexpr (requires { typename std::integral_constant<std::size_t, Task::threads>; }) {
+  if constexpr (states_threads<Task>) {
     return static_cast<u32>(smaller<std::size_t>(Task::threads, warp_size));
   } else {
     return warp_size;
