@@ -45,9 +45,9 @@ io::coordinate_matrix load_a(const arguments& args) {
 
 /// Each source of A takes only its own options.
 void check_source(const app::command_line& line, const arguments& args) {
-  const auto refuse = [&](const std::string& source, std::initializer_list<std::string> names) {
+  const auto refuse = [&](const char* source, std::initializer_list<std::string> names) {
     for (const std::string& name : names) {
-      if (line.given(name)) throw app::usage_error(name + " does not apply to " + source);
+      if (line.given(name)) throw app::usage_error((name + " does not apply to ").append(source));
     }
   };
   if (line.given("A")) refuse("a file", {"--rows", "--seed", "--stencil", "--side", "--rmat", "--edges"});

@@ -36,7 +36,7 @@ TEST(arena_lock, keeps_the_relay_from_leaving_in_the_middle_of_a_round) {
   cpu::machine one_block{1, 2, arena_offset + page_bytes, 1};
   grid gpu{};
   gpu.sizes.blocks = 1;
-  one_block.run({park_during_a_round, [](const grid&, u32) { cpu::trap(); }}, gpu);
+  one_block.run({park_during_a_round, [](const grid&, u32, std::optional<u32>) { cpu::trap(); }}, gpu);
   EXPECT_FALSE(one_block.trapped());
 }
 
