@@ -38,7 +38,7 @@ void run(const settings& chosen, bool chains_given) {
   const std::vector<float> tiles = generate_tiles(chains, chosen.early_exit, chosen.seed);
   chain_runner runner(where, tiles);
   app::announce_backend(runner.info());
-  app::wait_with_progress(runner.start(), "chains", chains);
+  app::wait_with_progress("chains", {{runner.start(), chains}});
   const std::vector<chain_result> results = runner.results();
   check_results(tiles, results, checked_bootstraps);
 

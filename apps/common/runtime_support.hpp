@@ -8,6 +8,7 @@
 #include <iostream>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 #include "common/command_line.hpp"
 #include "common/progress_bar.hpp"
@@ -34,10 +35,23 @@ inline void announce_backend(const runtime_info& info) {
                                               : std::string("Running on the CPU back end\n"));
 }
 
-/// `work.wait()`, with a progress bar on a terminal if it takes long.
-inline void wait_with_progress(const batch& work, std::string label, std::uint64_t units) {
-  progress_bar bar(std::move(label), units);
-  while (!work.wait_for(std::chrono::milliseconds(100))) bar.update(work.progress());
+/// One batch of a job, and the most units that it may have.
+struct step {
+  batch work;
+  std::uint64_t units = 0;
+};
+
+/// Waits for each step in turn, with one progress bar on a terminal if that takes long.
+inline void wait_with_progress(std::string label, const std::vector<step>& steps) {
+  std::uint64_t total = 0;
+  for (const step& each : steps) total += each.units;
+  progress_bar bar(std::move(label), total);
+  std::uint64_t done = 0;
+  for (const auto& [work, units] : steps) {
+    while (!work.wait_for(std::chrono::milliseconds(100))) bar.update(done + work.progress());
+    done += units;
+    bar.update(done);
+  }
 }
 
 /// Starts the table of --compare with Warploom's row, and parks to leave the GPU to the rivals.

@@ -74,14 +74,18 @@ growing_list<Item> segment_sorter::list_in(buffer<Item>& items, unsigned number)
   return {items.data(), counts + sorts_ % 2, counts + (sorts_ + 1) % 2};
 }
 
-std::vector<batch> segment_sorter::submit_giants(const demand& of_run) {
+std::vector<app::step> segment_sorter::submit_giants(const demand& of_run) {
   full_runtime& rt = app::runtime_of<full_runtime>::in(handle());
   const giant_runs runs{list_in(runs_, 1), run_length_, sorted_.data(), spare_.data()};
   const list_runs list{runs, segments_.data(), static_cast<std::uint32_t>(segments_.size()), most_keys_};
-  std::vector<batch> steps{rt.submit_n(list, list.units(), in_order())};
-  steps.push_back(rt.submit_n(sort_runs{runs, keys_.data(), of_run}, runs_.size(), in_order()));
+  std::vector<app::step> steps;
+  const auto submit = [&](const auto& task, std::size_t units) {
+    steps.push_back({rt.submit_n(task, units, in_order()), units});
+  };
+  submit(list, list.units());
+  submit(sort_runs{runs, keys_.data(), of_run}, runs_.size());
   for (merge_runs pass{runs, run_length_}; pass.sorted_length < longest_; pass.sorted_length *= 2) {
-    steps.push_back(rt.submit_n(pass, runs_.size() * pass.units_a_run(), in_order()));
+    submit(pass, runs_.size() * pass.units_a_run());
   }
   return steps;
 }
@@ -91,24 +95,26 @@ void segment_sorter::sort() {
   device_units<key_range> segments{segments_.data(), segments_.size(), task.needs({0, std::min(longest_, most_keys_)})};
   if (!has_extremes()) {
     const batch work = app::runtime_of<plain_runtime>::in(handle()).submit(task, segments, in_order());
-    return app::wait_with_progress(work, "sorting", segments.count);
+    return app::wait_with_progress("sorting", {{work, segments.count}});
   }
 
   // Giants go first, and the other segments take the warps that they leave.
   full_runtime& rt = app::runtime_of<full_runtime>::in(handle());
   ++sorts_;
-  std::vector<batch> steps;
+  std::vector<app::step> steps;
   if (has_giants()) steps = submit_giants(task.needs({0, run_length_}));
   submit_options how{.wait_for_stream = false, .overlap = has_giants()};
   if (many_short_) {
     const sort_short first{segments_.data(), keys_.data(), sorted_.data(), list_in(others_, 0)};
-    steps.push_back(rt.submit_n(first, segments_.size(), how));
+    steps.push_back({rt.submit_n(first, segments_.size(), how), segments_.size()});
     segments.data = first.others.items;
     segments.count_on_device = first.others.count;
-    if (how.overlap) how.after = {steps.back()};
+    if (how.overlap) how.after = {steps.back().work};
   }
-  if (!many_short_ || longest_ > sort_short::most_keys) steps.push_back(rt.submit(task, segments, how));
-  for (const batch& step : steps) step.wait();
+  if (!many_short_ || longest_ > sort_short::most_keys) {
+    steps.push_back({rt.submit(task, segments, how), segments.count});
+  }
+  app::wait_with_progress("sorting", steps);
 }
 
 ragged_array segment_sorter::result() const { return {offsets_, sorted_.to_host()}; }

@@ -6,6 +6,10 @@
 #include "common/runtime_owner.hpp"
 #include "sort/ragged_array.hpp"
 
+namespace warploom::app {
+struct step;
+}
+
 namespace warploom::sort {
 
 template <class Item>
@@ -29,7 +33,7 @@ class segment_sorter : public app::runtime_owner {
 
   template <class Item>
   growing_list<Item> list_in(buffer<Item>& items, unsigned number);
-  std::vector<batch> submit_giants(const demand& of_run);
+  std::vector<app::step> submit_giants(const demand& of_run);
 
   std::vector<std::int32_t> offsets_;
   buffer<key_range> segments_;

@@ -84,8 +84,7 @@ void sparse_product::count_short(Runtime& rt) {
   const count_short_rows count{a_.view(), b_view(), counts().lengths, others};
   const batch counted = rt.submit_n(count, row_count_, at_once());
   const batch summed = rt.submit_n(sum_short_rows{{counts(), row_count_, totals()}, others}, tiles_.size(), at_once());
-  app::wait_with_progress(counted, "counting", row_count_);
-  summed.wait();
+  app::wait_with_progress("counting", {{counted, row_count_}, {summed, tiles_.size()}});
   other_count_ = totals()->other_rows;
 }
 
@@ -114,10 +113,9 @@ void sparse_product::count_others(Runtime& rt) {
     counted = rt.submit(count, other_rows<count_rows>(count_rows::most_bytes(column_count_)), how);
   }
   const batch placed = rt.submit_n(place, tiles_.size(), at_once());
-  surveyed.wait();
-  app::wait_with_progress(counted, "counting", other_count_);
-  marked.wait();
-  placed.wait();
+  app::wait_with_progress(
+      "counting",
+      {{surveyed, other_count_}, {counted, other_count_}, {marked, extremes_.giants}, {placed, tiles_.size()}});
 }
 
 void sparse_product::allocate(const row_totals& found) {
@@ -159,9 +157,8 @@ void sparse_product::compute_on(Runtime& rt) {
     if (found.giants != 0) how = {.wait_for_stream = false, .overlap = true, .after = {short_ones}};
     others = rt.submit(compute_rows{a_.view(), b_view(), c}, other_rows<compute_rows>(found.all.most_bytes), how);
   }
-  short_ones.wait();
-  app::wait_with_progress(others, "multiplying", other_count_);
-  giant_ones.wait();
+  const std::uint32_t looked_at = extremes_.many_short ? row_count_ : 0;
+  app::wait_with_progress("multiplying", {{short_ones, looked_at}, {others, other_count_}, {giant_ones, found.giants}});
 }
 
 void sparse_product::compute() {

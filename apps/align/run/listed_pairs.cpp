@@ -35,8 +35,8 @@ std::vector<std::int64_t> align_some(const workload& work, std::span<const io::s
   start = std::chrono::steady_clock::now();
   const batch whole = planned.whole.empty() ? batch{} : engine.submit(planned.whole);
   const batch tiles = submit_tiles();
-  app::wait_with_progress(whole, "aligning", planned.whole.size());
-  app::wait_with_progress(tiles, "aligning long pairs", planned.cut.tiles.size());
+  app::wait_with_progress("aligning", {{whole, planned.whole.size()}});
+  app::wait_with_progress("aligning long pairs", {{tiles, planned.cut.tiles.size()}});
   const double taken = milliseconds_since(start);
 
   double cells = 0;
