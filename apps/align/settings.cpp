@@ -54,9 +54,7 @@ scoring settings::load_scoring() const {
 
 workload settings::load_workload() const {
   if (built_in()) {
-    for (const std::string name : {"--pairs", "--all", "--top", "--dna"}) {
-      if (line_.given(name)) throw app::usage_error(name + " needs QUERIES and TARGETS");
-    }
+    line_.refuse({"--pairs", "--all", "--top", "--dna"}, "needs QUERIES and TARGETS");
     return generate_workload(count_, seed_);
   }
   if (!line_.given("TARGETS")) throw app::usage_error("TARGETS is missing");

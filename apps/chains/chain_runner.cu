@@ -3,6 +3,7 @@
 #include <warploom/warploom.cuh>
 
 #include "chains/stages.cuh"
+#include "common/runtime_support.hpp"
 
 namespace warploom::chains {
 
@@ -56,7 +57,7 @@ chain_runner::chain_runner(backend where, std::span<const float> tiles)
 batch chain_runner::start() {
   auto& rt = handle().as<first_task, middle_task, last_task>();
   const chain_arrays arrays{tiles_.data(), slopes_.data(), results_.data()};
-  return rt.submit_n(first_task{arrays}, results_.size(), {.wait_for_stream = false});
+  return rt.submit_n(first_task{arrays}, results_.size(), app::at_once());
 }
 
 }  // namespace warploom::chains

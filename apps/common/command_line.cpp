@@ -105,6 +105,12 @@ void command_line::byte_size(const std::string& name, std::uint64_t& value, cons
 
 bool command_line::given(const std::string& name) const { return parser_->count(name) > 0; }
 
+void command_line::refuse(std::initializer_list<const char*> names, const std::string& reason) const {
+  for (const char* name : names) {
+    if (given(name)) throw usage_error(name + (' ' + reason));
+  }
+}
+
 int command_line::run(int argc, const char* const* argv, const std::function<void()>& body) noexcept {
   const auto fail = [this](int code, const char* message) {
     std::fprintf(stderr, "%s: %s%s\n", parser_->get_name().c_str(), message, code == exit_usage ? " (see --help)" : "");

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -65,6 +66,8 @@ class command_line {
 
   /// Whether the user gave this option. For use inside the body of `run`.
   [[nodiscard]] bool given(const std::string& name) const;
+  /// Throws a `usage_error` for the first of these that the user gave: its name, and then `reason`.
+  void refuse(std::initializer_list<const char*> names, const std::string& reason) const;
 
   /// Parses, runs `body` and returns the exit code. An exception becomes one line on standard error.
   int run(int argc, const char* const* argv, const std::function<void()>& body) noexcept;

@@ -26,7 +26,7 @@ class runtime_owner {
 
  protected:
   template <class... Tasks>
-  explicit runtime_owner(runtime<Tasks...> owned) : handle_(std::move(owned)) {}
+  explicit runtime_owner(runtime<Tasks...> owned) : runtime_owner(runtime_handle(std::move(owned))) {}
   explicit runtime_owner(runtime_handle owned) : handle_(std::move(owned)) {}
   ~runtime_owner() = default;
 

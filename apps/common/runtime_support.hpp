@@ -35,6 +35,9 @@ inline void announce_backend(const runtime_info& info) {
                                               : std::string("Running on the CPU back end\n"));
 }
 
+/// For a batch whose buffers were complete when `make_buffer` returned, so that it has no stream work to wait for.
+inline submit_options at_once() { return {.wait_for_stream = false}; }
+
 /// One batch of a job, and the most units that it may have.
 struct step {
   batch work;

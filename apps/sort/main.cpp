@@ -109,13 +109,13 @@ int main(int argc, char** argv) {
   return line.run(argc, argv, [&] {
     if (line.given("SEQUENCES")) args.sequences_path = path;
     if (line.given("--keys")) args.keys_path = keys_path;
-    for (const std::string name :
-         {"SEQUENCES", "--shape", "--segments", "--median", "--sigma", "--longest", "--seed"}) {
-      if (args.keys_path && line.given(name)) throw app::usage_error(name + " does not apply to the keys of --keys");
+    const auto of_lengths = {"--shape", "--segments", "--median", "--sigma", "--longest"};
+    if (args.keys_path) {
+      const std::string reason = "does not apply to the keys of --keys";
+      line.refuse({"SEQUENCES", "--seed"}, reason);
+      line.refuse(of_lengths, reason);
     }
-    for (const std::string name : {"--shape", "--segments", "--median", "--sigma", "--longest"}) {
-      if (args.sequences_path && line.given(name)) throw app::usage_error(name + " does not apply to a file's lengths");
-    }
+    if (args.sequences_path) line.refuse(of_lengths, "does not apply to a file's lengths");
     if (line.given("--median") && args.shape.median > args.shape.longest) {
       throw app::usage_error("--median exceeds --longest, which is " + std::to_string(args.shape.longest));
     }

@@ -36,9 +36,6 @@ bool has_many_short(const std::vector<key_range>& segments) {
   return std::cmp_greater_equal(std::ranges::count_if(segments, is_short), std::max(fewest, segments.size() / 4 * 3));
 }
 
-/// The buffers were complete when `make_buffer` returned, so no batch has stream work to wait for.
-submit_options in_order() { return {.wait_for_stream = false}; }
-
 }  // namespace
 
 segment_sorter::segment_sorter(backend where, const ragged_array& input, unsigned warps)
@@ -80,7 +77,7 @@ std::vector<app::step> segment_sorter::submit_giants(const demand& of_run) {
   const list_runs list{runs, segments_.data(), static_cast<std::uint32_t>(segments_.size()), most_keys_};
   std::vector<app::step> steps;
   const auto submit = [&](const auto& task, std::size_t units) {
-    steps.push_back({rt.submit_n(task, units, in_order()), units});
+    steps.push_back({rt.submit_n(task, units, app::at_once()), units});
   };
   submit(list, list.units());
   submit(sort_runs{runs, keys_.data(), of_run}, runs_.size());
@@ -94,7 +91,7 @@ void segment_sorter::sort() {
   const sort_segments task{keys_.data(), sorted_.data(), least_warps_, most_warps_, most_keys_};
   device_units<key_range> segments{segments_.data(), segments_.size(), task.needs({0, std::min(longest_, most_keys_)})};
   if (!has_extremes()) {
-    const batch work = app::runtime_of<plain_runtime>::in(handle()).submit(task, segments, in_order());
+    const batch work = app::runtime_of<plain_runtime>::in(handle()).submit(task, segments, app::at_once());
     return app::wait_with_progress("sorting", {{work, segments.count}});
   }
 

@@ -1,7 +1,6 @@
 // warploom-spgemm: multiplies two sparse matrices, one work unit a row.
 
 #include <cstdint>
-#include <initializer_list>
 #include <iomanip>
 #include <iostream>
 #include <optional>
@@ -45,16 +44,13 @@ io::coordinate_matrix load_a(const arguments& args) {
 
 /// Each source of A takes only its own options.
 void check_source(const app::command_line& line, const arguments& args) {
-  const auto refuse = [&](const char* source, std::initializer_list<std::string> names) {
-    for (const std::string& name : names) {
-      if (line.given(name)) throw app::usage_error((name + " does not apply to ").append(source));
-    }
-  };
-  if (line.given("A")) refuse("a file", {"--rows", "--seed", "--stencil", "--side", "--rmat", "--edges"});
-  if (line.given("--stencil")) refuse("a stencil", {"--rows", "--seed", "--rmat", "--edges"});
-  if (line.given("--rmat")) refuse("an R-MAT graph", {"--rows", "--side"});
-  if (line.given("--side") && !line.given("--stencil")) throw app::usage_error("--side needs --stencil");
-  if (line.given("--edges") && !line.given("--rmat")) throw app::usage_error("--edges needs --rmat");
+  if (line.given("A")) {
+    line.refuse({"--rows", "--seed", "--stencil", "--side", "--rmat", "--edges"}, "does not apply to a file");
+  }
+  if (line.given("--stencil")) line.refuse({"--rows", "--seed", "--rmat", "--edges"}, "does not apply to a stencil");
+  if (line.given("--rmat")) line.refuse({"--rows", "--side"}, "does not apply to an R-MAT graph");
+  if (!line.given("--stencil")) line.refuse({"--side"}, "needs --stencil");
+  if (!line.given("--rmat")) line.refuse({"--edges"}, "needs --rmat");
   if (line.given("--stencil") && !is_stencil(args.stencil)) throw app::usage_error("--stencil is 3, 5, 7, 9 or 27");
 }
 

@@ -19,6 +19,8 @@
 namespace warploom::spgemm {
 namespace {
 
+using app::at_once;
+
 // Each further task costs a worker's others some registers, so an ordinary product gets only those that it needs.
 using plain_runtime = runtime<survey_rows, count_rows, place_rows, compute_rows>;
 using full_runtime = runtime<survey_rows, count_rows, place_rows, compute_rows,       // for ordinary rows,
@@ -33,9 +35,6 @@ runtime_handle runtime_for(backend where, const extremes& found) {
   if (found.any()) return runtime_handle{full_runtime({.backend = where})};
   return runtime_handle{plain_runtime({.backend = where})};
 }
-
-/// Every buffer is complete when `make_buffer` returns, so no batch has stream work to wait for.
-submit_options at_once() { return {.wait_for_stream = false}; }
 
 }  // namespace
 
