@@ -77,8 +77,8 @@ device_units<product_row> sparse_product::other_rows(std::size_t most_bytes) con
 }
 
 /// Waits, so that the batches for the other rows know how many they have.
-template <class Runtime>
-void sparse_product::count_short(Runtime& rt) {
+void sparse_product::count_short() {
+  full_runtime& rt = app::runtime_of<full_runtime>::in(handle());
   const row_list others{other_rows_.data(), list_counts_.data()};
   const count_short_rows count{a_.view(), b_view(), counts().lengths, others};
   const batch counted = rt.submit_n(count, row_count_, at_once());
@@ -134,9 +134,7 @@ void sparse_product::allocate(const row_totals& found) {
 
 template <class Runtime>
 void sparse_product::compute_on(Runtime& rt) {
-  if constexpr (has_extremes<Runtime>) {
-    if (extremes_.many_short) count_short(rt);
-  }
+  if (extremes_.many_short) count_short();
   count_others(rt);
   const product_totals found = *totals();
   allocate(found.all);

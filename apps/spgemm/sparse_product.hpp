@@ -44,8 +44,7 @@ class sparse_product : private totals_mailbox, public app::runtime_owner {
   [[nodiscard]] giant_list giants() const;
   template <class Task>
   [[nodiscard]] device_units<product_row> other_rows(std::size_t most_bytes) const;
-  template <class Runtime>
-  void count_short(Runtime& rt);
+  void count_short();
   template <class Runtime>
   void count_others(Runtime& rt);
   template <class Runtime>
