@@ -61,7 +61,7 @@ WARPLOOM_FN void run_bundle(const grid& gpu, const bundled<Task>& all, u32 bundl
   const u32 lane = lane_index();
   const u32 first = bundle << bundles.shift;
   const u32 end = first + bit(bundles.shift);
-  if (end >= bundles.count && !bundles.spawned && lane == 0) show_last_bundle(gpu, end - bundles.count);
+  if (end > bundles.count && !bundles.spawned && lane == 0) show_last_bundle(gpu, end - bundles.count);
 
   // Lanes without a unit look at the first.
   bool waits = first + lane / lanes < smaller(end, bundles.count);
