@@ -28,15 +28,13 @@ class unit_describer {
     const measurer<Task, own_index<unit>> indices{owner_, task_, {}, count, spawns_};
     if (!same_demands(count, indices.demands())) return std::nullopt;
     ready_units same{.count = count};
-    if (count != 0 && narrow_task<Task>) {
-      bundle_header& bundles = same.bundles.emplace(plan_bundles<Task>(owner_.sizes(), count));
-      const demand each = task_.needs(0);
-      bundles.even_bytes = bundle_measurer<Task>::checked_narrow_bytes(bundles, 0, each);
-      same.count = bundles_for(count, bundles.shift);
-      same.most = resolve(owner_.sizes(), even_bundle(bundles, bundles.even_bytes, each), same.count);
-    } else if (count != 0) {
-      same.most = resolve(owner_.sizes(), indices.demands()(0), count);
-      indices.check(same.most);
+    if (count != 0) {
+      if constexpr (narrow_task<Task>) {
+        same = even_bundles(count);
+      } else {
+        same.most = resolve(owner_.sizes(), indices.demands()(0), count);
+        indices.check(same.most);
+      }
     }
     same.way = choose_route(owner_.sizes(), survey::of(same.most), spawns_);
     return same;
@@ -60,6 +58,17 @@ class unit_describer {
     } else {
       return measurer<Task, UnitAt>{owner_, task_, unit_at, count, spawns_};
     }
+  }
+
+  /// The bundles of `count` narrow units that are all like the first.
+  ready_units even_bundles(u32 count) const {
+    bundle_header bundles = plan_bundles<Task>(owner_.sizes(), count);
+    const demand each = task_.needs(0);
+    bundles.even_bytes = bundle_measurer<Task>::checked_narrow_bytes(bundles, 0, each);
+    ready_units even{.count = bundles_for(count, bundles.shift)};
+    even.most = resolve(owner_.sizes(), even_bundle(bundles, bundles.even_bytes, each), even.count);
+    even.bundles = bundles;
+    return even;
   }
 
   ready_units guess(unmeasured_units units) const {

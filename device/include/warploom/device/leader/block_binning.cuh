@@ -44,7 +44,7 @@ WARPLOOM_FN decltype(auto) with_agreed_count([[maybe_unused]] const piece_launch
   if constexpr (is_bundled<Task>) {
     Task counted = task;
     if (job.counter.word != nullptr) counted.bundles.count = agreed_count(job);
-    return Task{counted};
+    return counted;
   } else {
     return task;
   }

@@ -46,7 +46,7 @@ WARPLOOM_FN void log_failure(const grid& gpu, u32 sequence, u32 unit, int code) 
 /// For the unit that this warp has led, whether or not it has failed.
 WARPLOOM_FN void log_own_failure(const grid& gpu, u32 sequence) {
   if (!own_status().failed()) return;
-  own_status().take_failure([&](int code) { log_failure(gpu, sequence, own_status().unit().index(), code); });
+  own_status().take_failure([&](int code) { log_failure(gpu, sequence, unit_led_by(warp_index()), code); });
 }
 
 WARPLOOM_FN void trace_unit(const grid& gpu, const unit_origin& from) {
