@@ -22,6 +22,7 @@ struct visit_products {
   static constexpr bool portable = true;
   static constexpr std::uint32_t stretch = 256;
   static constexpr std::uint32_t piece_products = 4096;
+  static_assert(stretch <= row_products::most_staged);
 
   csr_view a;
   csr_view b;
