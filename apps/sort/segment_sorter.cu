@@ -57,7 +57,7 @@ segment_sorter::segment_sorter(backend where, const ragged_array& input, unsigne
   segments_ = handle().make_buffer(segments);
   keys_ = handle().make_buffer(input.keys);
   sorted_ = handle().make_buffer<std::uint32_t>(input.keys.size());
-  list_counts_ = handle().make_buffer<std::uint32_t>(4);
+  if (has_extremes()) list_counts_ = handle().make_buffer<std::uint32_t>(4);
   if (many_short_) others_ = handle().make_buffer<key_range>(segments.size());
   if (!has_giants()) return;
   spare_ = handle().make_buffer<std::uint32_t>(input.keys.size());
