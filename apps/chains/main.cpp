@@ -32,7 +32,7 @@ void write_results(std::span<const chain_result> results, std::ostream& out) {
 
 void run(const settings& chosen, bool chains_given) {
   const backend where = app::choose_backend(chosen.common);
-  std::optional<app::output_file> output = app::open_if_named(chosen.common.output);
+  std::optional<app::output_file> output = app::open_output(chosen.common.output, /*only_on_request=*/true);
 
   const std::uint32_t chains = where == backend::cpu && !chains_given ? chains_on_the_cpu : chosen.chains;
   const std::vector<float> tiles = generate_tiles(chains, chosen.early_exit, chosen.seed);

@@ -42,9 +42,9 @@ class output_file : private std::streambuf {
   std::ostream stream_;
 };
 
-/// The file that -o names, for a result that is written only on request.
-inline std::optional<output_file> open_if_named(const std::string& path) {
-  return path.empty() ? std::nullopt : std::make_optional<output_file>(path);
+/// The file that -o names. Without one: nothing if the result is written only on request, else standard output.
+inline std::optional<output_file> open_output(const std::string& path, bool only_on_request) {
+  return only_on_request && path.empty() ? std::nullopt : std::make_optional<output_file>(path);
 }
 
 }  // namespace warploom::app

@@ -70,8 +70,7 @@ void compare(segment_sorter& sorter, const ragged_array& input, const ragged_arr
 void run(const arguments& args) {
   const backend where = app::choose_backend(args.common);
   // Random keys, and those of a comparison, are written only on request.
-  std::optional<app::output_file> output;
-  if (!args.common.output.empty() || (args.keys_path && !args.common.compare)) output.emplace(args.common.output);
+  std::optional<app::output_file> output = app::open_output(args.common.output, !args.keys_path || args.common.compare);
 
   const ragged_array input = load_keys(args);
   segment_sorter sorter(where, input, args.warps);

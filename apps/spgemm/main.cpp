@@ -98,8 +98,7 @@ void run(const arguments& args) {
   const backend where = app::choose_backend(args.common);
   const bool built_in = args.a_path.empty();
   // A demonstration or a comparison prints its summary, and writes the matrix only on request.
-  std::optional<app::output_file> output;
-  if (!args.common.output.empty() || !(built_in || args.common.compare)) output.emplace(args.common.output);
+  std::optional<app::output_file> output = app::open_output(args.common.output, built_in || args.common.compare);
 
   const factors input = load_factors(args);
   const io::csr_matrix& a = input.a;

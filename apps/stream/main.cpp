@@ -36,7 +36,7 @@ void run(const settings& chosen) {
   const backend where = app::choose_backend(chosen.common);
   const chunking chunks = choose_chunking(chosen.elements, chosen.device_bytes);
   check_host_memory(chosen.elements * sizeof(float) * (chosen.common.compare ? 3 : 1));
-  std::optional<app::output_file> output = app::open_if_named(chosen.common.output);
+  std::optional<app::output_file> output = app::open_output(chosen.common.output, /*only_on_request=*/true);
 
   host_array array(chosen.elements);
   const std::span<float> values = array.values();
